@@ -1,0 +1,29 @@
+import type { ObjectRef } from '../objects/object.js';
+import type { Diagnostic, FieldPath, Severity } from './result.js';
+
+/** Records one finding. */
+export type Report<Code extends string> = (
+  code: Code,
+  path: Readonly<FieldPath>,
+  message: string,
+  hint?: string,
+) => void;
+
+/** Records findings about one object, by severity. */
+export type Reporter<Code extends string> = Record<Severity, Report<Code>>;
+
+/** A reporter that appends to `diagnostics`, naming `object` in each. */
+export function createReporter<Code extends string>(
+  diagnostics: Diagnostic<Code>[],
+  object?: ObjectRef,
+): Reporter<Code> {
+  const at =
+    (severity: Severity): Report<Code> =>
+    (code, path, message, hint) => {
+      const diagnostic: Diagnostic<Code> = { code, severity, message, path: [...path] };
+      if (object !== undefined) diagnostic.object = object;
+      if (hint !== undefined) diagnostic.hint = hint;
+      diagnostics.push(diagnostic);
+    };
+  return { error: at('error'), warning: at('warning'), info: at('info') };
+}

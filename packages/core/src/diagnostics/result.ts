@@ -1,0 +1,58 @@
+import type { ObjectRef } from '../objects/object.js';
+
+/** The way from an object's root to a field, such as `['spec', 'rules', 0, 'path']`. */
+export type FieldPath = (string | number)[];
+
+/** An `error` blocks the work it is about, a `warning` needs a look, and an `info` explains. */
+export type Severity = 'error' | 'warning' | 'info';
+
+/** A place in a text. Both numbers start at 1. */
+export interface Position {
+  line: number;
+  column: number;
+}
+
+/** One finding. It never holds a credential value, a token or a private key. */
+export interface Diagnostic<Code extends string = string> {
+  /** Stable across releases, unlike the message. */
+  code: Code;
+  severity: Severity;
+  message: string;
+  /** The field in question: within `object` if there is one, else within the input. */
+  path: FieldPath;
+  object?: ObjectRef;
+  /** What to do about it. */
+  hint?: string;
+  /** Set when the input was text. */
+  position?: Position;
+}
+
+/** A value with its findings, or the findings that prevented it. */
+export type Result<T, Code extends string = string> =
+  { ok: true; value: T; diagnostics: Diagnostic<Code>[] } | { ok: false; diagnostics: Diagnostic<Code>[] };
+
+/** The codes that any function taking objects can report. */
+export type InputCode = 'input-invalid' | 'limit-exceeded' | 'object-ignored';
+
+/** Whether any diagnostic is an error. A plan over many objects can be `ok` and still have some. */
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === 'error');
+}
+
+/** A successful result, whatever its diagnostics. */
+export function succeed<T, Code extends string = never>(
+  value: T,
+  diagnostics: Diagnostic<Code>[] = [],
+): Result<T, Code> {
+  return { ok: true, value, diagnostics };
+}
+
+/** A failed result. */
+export function fail<Code extends string>(diagnostics: Diagnostic<Code>[]): Result<never, Code> {
+  return { ok: false, diagnostics };
+}
+
+/** The value, unless a diagnostic is an error. */
+export function conclude<T, Code extends string>(value: T, diagnostics: Diagnostic<Code>[]): Result<T, Code> {
+  return hasErrors(diagnostics) ? fail(diagnostics) : succeed(value, diagnostics);
+}

@@ -1,0 +1,33 @@
+import type { FieldPath } from '../diagnostics/result.js';
+import { isRecord } from '../json/value.js';
+
+/**
+ * The items of a `List`, a `SecretList` and the like, or `undefined` for anything else. The server leaves
+ * `apiVersion` and `kind` out of a typed list's items, so they are put back.
+ */
+function itemsOf(value: unknown): unknown[] | undefined {
+  if (!isRecord(value) || typeof value.kind !== 'string' || !value.kind.endsWith('List')) return undefined;
+  const { apiVersion, items } = value;
+  const kind = value.kind.slice(0, -'List'.length);
+  // A custom kind may well end in "List"; without `items` it is an object like any other.
+  if (!Array.isArray(items)) return items === null || (items === undefined && kind === '') ? [] : undefined;
+  if (kind === '') return items;
+  return items.map((item: unknown) =>
+    isRecord(item) && !item.kind ? { ...item, apiVersion: item.apiVersion || apiVersion, kind } : item,
+  );
+}
+
+/** Lists of lists are legal but never deep, and the bound ends a list that holds itself. */
+const MAX_LIST_DEPTH = 4;
+
+/** Visits a value, or each item if it is a list object. Stops, returning false, when `visit` returns false. */
+export function visitItems(
+  value: unknown,
+  path: FieldPath,
+  visit: (item: unknown, path: FieldPath) => boolean,
+  depth = 0,
+): boolean {
+  const items = depth < MAX_LIST_DEPTH ? itemsOf(value) : undefined;
+  if (items === undefined) return visit(value, path);
+  return items.every((item, index) => visitItems(item, [...path, 'items', index], visit, depth + 1));
+}

@@ -1,0 +1,1 @@
+export { type ApplyPlanCode, type ApplyPlanOptions, applyPlan } from './apply-plan.js';

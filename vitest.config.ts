@@ -1,0 +1,28 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+
+const packages = fileURLToPath(new URL('packages', import.meta.url));
+
+function suite(name: string, include: string[], timeout: number): TestProjectInlineConfiguration {
+  return { extends: true, test: { name, include, testTimeout: timeout, hookTimeout: timeout } };
+}
+
+export default defineConfig({
+  // Tests run on sources, so nothing has to be built first.
+  resolve: {
+    alias: [{ find: /^@pureplane\/([^/]+)(\/.+)?$/, replacement: `${packages}/$1/src$2/index.ts` }],
+  },
+  test: {
+    setupFiles: [`${packages}/integration/support/seed.ts`],
+    projects: [
+      suite(
+        'unit',
+        ['packages/*/{src,test}/**/*.test.ts', 'packages/integration/{robustness,consumers}/**/*.test.ts'],
+        60_000,
+      ),
+      suite('conformance', ['packages/integration/conformance/**/*.test.ts'], 120_000),
+      suite('cluster', ['packages/integration/cluster/**/*.test.ts'], 300_000),
+      suite('packaging', ['packages/integration/packaging/**/*.test.ts'], 900_000),
+    ],
+  },
+});
