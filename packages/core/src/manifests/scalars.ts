@@ -20,7 +20,8 @@ export function resolvePlainScalar(text: string): string | number | boolean | nu
 function resolveNumber(text: string): number | undefined {
   // After a leading dot, Go takes an underscore only between digits.
   if (text.startsWith('.') && /(?<!\d)_|_(?!\d)/.test(text)) return undefined;
-  const digits = text.replaceAll('_', '');
+  // Go also takes a binary number's sign after its prefix.
+  const digits = text.replaceAll('_', '').replace(/^0b([-+])(?=[01]+$)/, (_, sign) => `${sign}0b`);
   const [, sign, prefixed] = INTEGER.exec(digits) ?? [];
   if (prefixed !== undefined) {
     const magnitude = BigInt(prefixed.replace(/^0(?=\d)/, '0o'));

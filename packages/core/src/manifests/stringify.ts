@@ -3,6 +3,7 @@ import { conclude, type Diagnostic, type Result } from '../diagnostics/result.js
 import { toJson } from '../json/to-json.js';
 import { DEFAULT_LIMITS, type LimitOptions, resolveLimits } from '../limits.js';
 import type { ObjectLike } from '../objects/object.js';
+import { notAnArray } from '../objects/read.js';
 import { unicodeEscape } from '../text/printable.js';
 import type { ManifestCode } from './document.js';
 import { resolvePlainScalar } from './scalars.js';
@@ -40,6 +41,7 @@ export function stringifyManifests(
   options: LimitOptions = {},
 ): Result<string, ManifestCode> {
   const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
+  if (!Array.isArray(objects)) return notAnArray();
   const diagnostics: Diagnostic<ManifestCode>[] = [];
   const documents = objects.map((object, index) => {
     const json = toJson(object, limits);

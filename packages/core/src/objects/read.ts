@@ -13,6 +13,12 @@ export interface ClusterObject extends KubernetesObject {
 
 const KIND_HINT = 'Set apiVersion and kind. Items that a client took out of a list lack them: pass the list.';
 
+/** The refusal for `objects` that are not an array. */
+export function notAnArray(): Result<never, 'input-invalid'> {
+  const [message, hint] = ['Expected an array of objects.', 'Wrap a single object in an array.'];
+  return fail([{ code: 'input-invalid', severity: 'error', message, path: [], hint }]);
+}
+
 /** Copies one object as plain JSON and checks the types of its metadata. */
 export function readObject(
   input: unknown,
@@ -48,12 +54,9 @@ export function readObjects(
   isWanted: (apiVersion: string, kind: string) => boolean,
   limits: Limits = DEFAULT_LIMITS,
 ): Result<ClusterObject[], InputCode> {
+  if (!Array.isArray(objects)) return notAnArray();
   const diagnostics: Diagnostic<InputCode>[] = [];
   const report = createReporter(diagnostics);
-  if (!Array.isArray(objects)) {
-    report.error('input-invalid', [], 'Expected an array of objects.', 'Wrap a single object in an array.');
-    return fail(diagnostics);
-  }
   const wanted: ClusterObject[] = [];
   let seen = 0;
   const take = (item: unknown, path: (string | number)[]): boolean => {
