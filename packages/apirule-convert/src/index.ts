@@ -1,0 +1,28 @@
+export type { ApiRuleCode } from './codes.js';
+export { API_RULE_VERSIONS, originalVersionOf } from './model/versions.js';
+export { parseApiRule } from './schema/parse.js';
+export type {
+  ApiRule,
+  ApiRuleOf,
+  ApiRuleService,
+  ApiRuleV1beta1,
+  ApiRuleV1beta2,
+  ApiRuleV2,
+  ApiRuleV2alpha1,
+  ApiRuleVersion,
+  CorsPolicy,
+  Handler,
+  HttpMethod,
+  JwtAuthentication,
+  JwtAuthorization,
+  JwtConfig,
+  JwtHandler,
+  RuleV1beta1,
+  RuleV1beta2,
+  RuleV2,
+  SpecV1beta1,
+  SpecV1beta2,
+  SpecV2,
+  StatusV1beta1,
+  StatusV2,
+} from './schema/types.js';

@@ -1,0 +1,122 @@
+import type { FieldPath, ObjectMeta, OwnerReference } from '@pureplane/core';
+import {
+  annotationBytes,
+  findMetadataValueFaults,
+  isDnsSubdomain,
+  isLabelKey,
+  MAX_ANNOTATION_BYTES,
+  quote,
+} from '@pureplane/core/internal';
+import type { SchemaCode } from '../codes.js';
+import { type Fault, findUnknownMembers } from './check.js';
+
+const METADATA_FIELDS = [
+  'name',
+  'generateName',
+  'namespace',
+  'labels',
+  'annotations',
+  'finalizers',
+  'ownerReferences',
+  'uid',
+  'resourceVersion',
+  'generation',
+  'creationTimestamp',
+  'deletionTimestamp',
+  'deletionGracePeriodSeconds',
+  'managedFields',
+  'selfLink',
+];
+const OWNER_FIELDS = ['apiVersion', 'kind', 'name', 'uid', 'controller', 'blockOwnerDeletion'];
+const NAME_HINT =
+  'Use at most 253 lower-case letters, digits, hyphens and dots, with a letter or digit at each end.';
+/** The server keeps this much of `generateName` and adds five random characters. */
+const GENERATED_PREFIX_LENGTH = 58;
+
+type Refuse = (code: SchemaCode, field: FieldPath, message: string, hint: string) => void;
+
+/** Removes the unknown members of a copy's metadata, and lists them with what the server rejects on create. */
+export function pruneAndCheckMetadata(metadata: ObjectMeta): Fault[] {
+  const faults = prune(metadata, METADATA_FIELDS, ['metadata']);
+  const refuse: Refuse = (code, field, message, hint) => {
+    faults.push({ code, path: ['metadata', ...field], message, hint });
+  };
+  checkName(metadata, refuse);
+  if (annotationBytes(metadata.annotations) > MAX_ANNOTATION_BYTES) {
+    const message = `The annotations take more than ${MAX_ANNOTATION_BYTES} bytes.`;
+    refuse('value-too-long', ['annotations'], message, 'Remove or shorten an annotation.');
+  }
+  metadata.ownerReferences?.forEach((owner, index) => {
+    for (const unknown of prune(owner, OWNER_FIELDS, ['metadata', 'ownerReferences', index]))
+      faults.push(unknown);
+    checkOwner(owner, refuse);
+  });
+  // An owner's empty uid has its own path above.
+  const ownerReferences = (metadata.ownerReferences ?? []).map((owner) => ({ ...owner, uid: 'checked' }));
+  for (const { path, message } of findMetadataValueFaults({ ...metadata, ownerReferences })) {
+    faults.push({
+      code: 'value-invalid',
+      path,
+      message,
+      hint: 'Follow Kubernetes’ rules for object metadata.',
+    });
+  }
+  checkFinalizers(metadata.finalizers ?? [], refuse);
+  // Go leaves out what is empty.
+  for (const [name, value] of Object.entries(metadata)) {
+    if (value === '' || (typeof value === 'object' && Object.keys(value).length === 0))
+      Reflect.deleteProperty(metadata, name);
+  }
+  return faults;
+}
+
+function prune(object: object, names: readonly string[], path: FieldPath): Fault[] {
+  const unknown = findUnknownMembers(object, names, path);
+  for (const name of Object.keys(object)) if (!names.includes(name)) Reflect.deleteProperty(object, name);
+  return unknown;
+}
+
+function checkName({ name, generateName }: ObjectMeta, refuse: Refuse): void {
+  // The server masks a final hyphen, and the character before it, since a suffix will follow.
+  if (generateName && !isDnsSubdomain(generateName.replace(/.-$/s, 'a'))) {
+    refuse('value-invalid', ['generateName'], `${quote(generateName)} cannot start a name.`, NAME_HINT);
+  }
+  const actual = name || (generateName && `${generateName.slice(0, GENERATED_PREFIX_LENGTH)}xxxxx`);
+  if (!actual) refuse('field-required', ['name'], 'The object has no name.', 'Add name or generateName.');
+  else if (!isDnsSubdomain(actual))
+    refuse('value-invalid', ['name'], `${quote(actual)} is not a valid name.`, NAME_HINT);
+}
+
+function checkOwner(owner: OwnerReference, refuse: Refuse): void {
+  const hint = 'Copy apiVersion, kind, name and uid from the owner.';
+  if (!/^(?:[^/]*\/)?[^/]+$/.test(owner.apiVersion)) {
+    refuse('value-invalid', ['ownerReferences', 'apiVersion'], 'An owner has no valid apiVersion.', hint);
+  }
+  for (const field of ['kind', 'name', 'uid'] as const) {
+    if (owner[field] === '')
+      refuse('value-invalid', ['ownerReferences', field], `An owner has no ${field}.`, hint);
+  }
+  if (owner.apiVersion === 'v1' && owner.kind === 'Event') {
+    refuse('value-invalid', ['ownerReferences'], 'An Event cannot be an owner.', 'Remove the reference.');
+  }
+}
+
+function checkFinalizers(finalizers: readonly string[], refuse: Refuse): void {
+  const invalid = finalizers.find((finalizer) => !isLabelKey(finalizer));
+  if (invalid !== undefined) {
+    refuse(
+      'value-invalid',
+      ['finalizers'],
+      `${quote(invalid)} is not a valid finalizer.`,
+      'Write it as domain/name.',
+    );
+  }
+  if (finalizers.includes('orphan') && finalizers.includes('foregroundDeletion')) {
+    refuse(
+      'value-invalid',
+      ['finalizers'],
+      'orphan and foregroundDeletion exclude each other.',
+      'Remove one.',
+    );
+  }
+}

@@ -1,0 +1,82 @@
+import { DEFAULT_LIMITS, type Diagnostic, type LimitOptions, type Result, refOf } from '@pureplane/core';
+import {
+  conclude,
+  createReporter,
+  fail,
+  isKubernetesObject,
+  resolveLimits,
+  toJson,
+} from '@pureplane/core/internal';
+import type { ApiRuleCode } from '../codes.js';
+import { blocksCel, type Fault, findFaults, findUnknownMembers } from './check.js';
+import { DEFINITIONS } from './definitions.js';
+import { pruneAndCheckMetadata } from './metadata.js';
+import { type Envelope, openEnvelope, readContent, readMetadata } from './read.js';
+import type { ApiRule } from './types.js';
+
+const ROOT_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
+
+/**
+ * The API server's verdict on creating an APIRule of any version: one error for each rejected path, CEL rules
+ * included, and a warning for each unknown field. The value is the object as the server would keep it, so
+ * without unknown fields, nulls and `status`.
+ *
+ * @example
+ * const result = parseApiRule(manifest);
+ * if (!result.ok) console.error(result.diagnostics.map(formatDiagnostic).join('\n'));
+ * // error[value-unsupported] APIRule demo/shop spec.rules[0].methods[0]: "get" is not supported.
+ * //   hint: Did you mean "GET"?
+ */
+export function parseApiRule(input: unknown, options: LimitOptions = {}): Result<ApiRule, ApiRuleCode> {
+  const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
+  const json = toJson(input, limits);
+  if (!json.ok) {
+    const named = isKubernetesObject(input) ? { object: refOf(input) } : {};
+    return fail(json.diagnostics.map((diagnostic) => ({ ...diagnostic, ...named })));
+  }
+  const envelope = openEnvelope(json.value);
+  if (!envelope.ok) return envelope;
+  const metadata = readMetadata(envelope.value, limits);
+  const faults = [
+    ...findUnknownMembers(json.value ?? {}, ROOT_FIELDS, []),
+    ...(metadata.ok ? pruneAndCheckMetadata(metadata.value) : []),
+    ...findContentFaults(envelope.value),
+  ];
+  const content = { ...envelope.value, status: undefined };
+  // The limits have held for the whole object, so reading its spec cannot exceed them.
+  const unlimited = { ...limits, maxValues: Infinity };
+  const { apiRule } = readContent(content, metadata.ok ? metadata.value : {}, unlimited, false);
+  const diagnostics: Diagnostic<ApiRuleCode>[] = metadata.diagnostics;
+  const object = refOf(isKubernetesObject(json.value) ? json.value : apiRule);
+  const report = createReporter(diagnostics, object);
+  const skipsCel = faults.some(blocksCel);
+  const rejected = new Set<string>();
+  for (const { code, path, message, hint } of faults) {
+    const place = JSON.stringify(path);
+    if (code === 'field-unknown') {
+      report.warning(code, path, message, hint);
+    } else if (code === 'cel-rule-failed' && skipsCel) {
+      // The server would not name this path yet, but its owner may as well hear of it now.
+      report.info(
+        'cel-rule-skipped',
+        path,
+        `Once the errors are fixed, this will fail too: ${message}`,
+        hint,
+      );
+    } else if (!rejected.has(place)) {
+      rejected.add(place);
+      report.error(code, path, message, hint);
+    }
+  }
+  return conclude(apiRule, diagnostics);
+}
+
+function findContentFaults({ version, spec, status }: Envelope): Fault[] {
+  const definition = DEFINITIONS[version];
+  // A status is pruned with the rest, and then discarded before validation.
+  const inStatus = findFaults(definition.properties.status, status, ['status']);
+  return [
+    ...findFaults(definition, { spec }, []),
+    ...inStatus.filter(({ code }) => code === 'field-unknown'),
+  ];
+}

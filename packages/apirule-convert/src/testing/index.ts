@@ -1,0 +1,1 @@
+export { type MadeApiRule, type MakeApiRuleOptions, makeApiRule } from './make-api-rule.js';
