@@ -13,5 +13,25 @@ export type SchemaCode =
   | 'value-unsupported'
   | 'version-unsupported';
 
+/** What conversion loses, changes or refuses. */
+export type ConversionCode =
+  | 'annotations-too-large'
+  | 'config-dropped'
+  | 'cors-default-changed'
+  | 'field-saved'
+  | 'gateway-unconvertible'
+  | 'jwt-handler-changed'
+  | 'max-age-changed'
+  | 'mutator-dropped'
+  | 'namespace-assumed'
+  | 'origin-changed'
+  | 'output-invalid'
+  | 'path-meaning-changed'
+  | 'rule-unconvertible'
+  | 'saved-copy-outdated'
+  | 'saved-copy-unusable'
+  | 'template-literal'
+  | 'view-incomplete';
+
 /** The code of any diagnostic of this entry point. */
-export type ApiRuleCode = InputCode | SchemaCode;
+export type ApiRuleCode = InputCode | SchemaCode | ConversionCode;

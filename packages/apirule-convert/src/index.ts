@@ -1,5 +1,13 @@
 export type { ApiRuleCode } from './codes.js';
+export { type ConvertApiRuleOptions, convertApiRule } from './conversion/convert.js';
 export { API_RULE_VERSIONS, originalVersionOf } from './model/versions.js';
+export type { AdmissionReview } from './reviews/admission-review.js';
+export {
+  type ConversionReview,
+  type HandleConversionReviewOptions,
+  handleConversionReview,
+} from './reviews/conversion-review.js';
+export { handleMutatingReview } from './reviews/mutating-review.js';
 export { parseApiRule } from './schema/parse.js';
 export type {
   ApiRule,

@@ -1,4 +1,6 @@
 // Shared with jwt-istio-translate, which is released together with this package. Not public API.
+
+export { toOriginalVersion, toVersion } from '../conversion/route.js';
 export {
   type ConfigRead,
   type JwtHandlerConfig,

@@ -37,8 +37,8 @@ function readMembers(
   object: JsonValue,
   notes: Notes,
   take: (key: string, value: JsonValue) => boolean,
-): void {
-  if (object === null) return;
+): undefined {
+  if (object === null) return undefined;
   if (!isObject(object)) return wrongType(notes, 'an object');
   for (const key of Object.keys(object)) {
     const value = object[key] ?? null;
@@ -47,6 +47,7 @@ function readMembers(
     if (!take(key.toLowerCase(), value)) notes.ignored.push([...notes.path]);
     notes.path.pop();
   }
+  return undefined;
 }
 
 function readList<T>(list: JsonValue, notes: Notes, readItem: (item: JsonValue, notes: Notes) => T): T[] {

@@ -4,6 +4,7 @@ import {
   createReporter,
   fail,
   isKubernetesObject,
+  isRecord,
   resolveLimits,
   toJson,
 } from '@pureplane/core/internal';
@@ -38,7 +39,7 @@ export function parseApiRule(input: unknown, options: LimitOptions = {}): Result
   if (!envelope.ok) return envelope;
   const metadata = readMetadata(envelope.value, limits);
   const faults = [
-    ...findUnknownMembers(json.value ?? {}, ROOT_FIELDS, []),
+    ...findUnknownMembers(isRecord(json.value) ? json.value : {}, ROOT_FIELDS, []),
     ...(metadata.ok ? pruneAndCheckMetadata(metadata.value) : []),
     ...findContentFaults(envelope.value),
   ];

@@ -131,7 +131,7 @@ function objectReader(field: ObjectField): Reader {
     if (!enter(reading, members.length)) return undefined;
     const object: Record<string, unknown> = {};
     for (const { name, read, zero, isOmitted } of members) {
-      let member = value[name] ?? undefined;
+      let member: unknown = value[name] ?? undefined;
       if (member !== undefined) {
         reading.path.push(name);
         member = read(member, reading);
@@ -187,4 +187,16 @@ function readAnyJson(value: unknown, reading: Reading): unknown {
     return value;
   if (Array.isArray(value)) return readItems(value, readAnyJson, reading);
   return isPlain(value) ? readSorted(value, readAnyJson, reading) : refuse(reading, 'Expected a JSON value.');
+}
+
+const UNLIMITED: Limits = {
+  maxInputBytes: Infinity,
+  maxDepth: Infinity,
+  maxValues: Infinity,
+  maxObjects: Infinity,
+};
+
+/** A copy of a typed value as Go would write it: only the members of `field`, in order, and no empty optional list. */
+export function normalize<F extends ObjectField>(field: F, value: Infer<F>): Infer<F> {
+  return readField(field, value, startReading(UNLIMITED, true, [])) ?? value;
 }
