@@ -33,5 +33,40 @@ export type ConversionCode =
   | 'template-literal'
   | 'view-incomplete';
 
+/** What the controller refuses. */
+export type ValidationCode =
+  | 'authorizer-not-found'
+  | 'check-not-run'
+  | 'config-invalid'
+  | 'config-unsupported'
+  | 'gateway-ambiguous'
+  | 'gateway-not-found'
+  | 'host-domain-unknown'
+  | 'host-invalid'
+  | 'host-missing'
+  | 'host-occupied'
+  | 'jwt-authentication-missing'
+  | 'jwt-authorization-empty'
+  | 'jwt-handler-mismatch'
+  | 'jwt-handler-unsupported'
+  | 'jwt-issuer-inconsistent'
+  | 'jwt-location-invalid'
+  | 'jwt-uri-invalid'
+  | 'mesh-config-invalid'
+  | 'mutator-invalid'
+  | 'path-conflict'
+  | 'path-conflict-disputed'
+  | 'path-operator-misplaced'
+  | 'rule-duplicate'
+  | 'rules-missing'
+  | 'service-missing'
+  | 'service-not-found'
+  | 'service-selector-missing'
+  | 'sidecar-missing'
+  | 'spec-empty'
+  | 'strategy-conflict'
+  | 'strategy-missing'
+  | 'strategy-unsupported';
+
 /** The code of any diagnostic of this entry point. */
-export type ApiRuleCode = InputCode | SchemaCode | ConversionCode;
+export type ApiRuleCode = InputCode | SchemaCode | ConversionCode | ValidationCode;

@@ -1,5 +1,6 @@
 export type { ApiRuleCode } from './codes.js';
 export { type ConvertApiRuleOptions, convertApiRule } from './conversion/convert.js';
+export { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from './limits.js';
 export { API_RULE_VERSIONS, originalVersionOf } from './model/versions.js';
 export type { AdmissionReview } from './reviews/admission-review.js';
 export {
@@ -8,6 +9,7 @@ export {
   handleConversionReview,
 } from './reviews/conversion-review.js';
 export { handleMutatingReview } from './reviews/mutating-review.js';
+export { type HandleValidatingReviewOptions, handleValidatingReview } from './reviews/validating-review.js';
 export { parseApiRule } from './schema/parse.js';
 export type {
   ApiRule,
@@ -34,3 +36,11 @@ export type {
   StatusV1beta1,
   StatusV2,
 } from './schema/types.js';
+export type { ValidationDiagnostic } from './validation/findings.js';
+export {
+  type ApiRuleValidator,
+  createApiRuleValidator,
+  type ValidateApiRuleOptions,
+  type ValidationResult,
+  validateApiRule,
+} from './validation/validate.js';

@@ -6,7 +6,7 @@ import { ORIGINAL_VERSION_ANNOTATION } from '../model/names.js';
 import { assemble, isV2Family, originalVersionOf, versionOf } from '../model/versions.js';
 import { DEFINITIONS } from '../schema/definitions.js';
 import { normalize } from '../schema/read-field.js';
-import type { ApiRule, ApiRuleV1beta1, ApiRuleVersion, SpecV2 } from '../schema/types.js';
+import type { ApiRule, ApiRuleOf, ApiRuleV1beta1, ApiRuleVersion, SpecV2 } from '../schema/types.js';
 import type { Context } from './context.js';
 import { downgrade } from './downgrade.js';
 import { downgradeStatus, upgradeStatus } from './status.js';
@@ -95,9 +95,15 @@ export function toOriginalVersion(apiRule: ApiRule, limits: Limits): ApiRule {
   return converted;
 }
 
-/** Converts an APIRule that has been read, leaving it untouched and reporting nothing. */
+/** Converts an APIRule that has been read, leaving it untouched and reporting nothing. It may be returned itself. */
+export function toVersion<Version extends ApiRuleVersion>(
+  apiRule: ApiRule,
+  to: Version,
+  limits: Limits,
+): ApiRuleOf<Version>;
 export function toVersion(apiRule: ApiRule, to: ApiRuleVersion, limits: Limits): ApiRule {
   const version = versionOf(apiRule);
+  if (version === to) return apiRule;
   const metadata = { ...apiRule.metadata, annotations: { ...apiRule.metadata.annotations } };
   const spec = apiRule.spec && normalize(DEFINITIONS[version].properties.spec, apiRule.spec);
   return convert(assemble(version, metadata, spec, apiRule.status), to, limits, []);

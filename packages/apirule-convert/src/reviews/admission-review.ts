@@ -1,5 +1,6 @@
 import { type Diagnostic, formatPath, printable } from '@pureplane/core';
 import { isRecord, valueAt } from '@pureplane/core/internal';
+import { parseApiVersion } from '../model/versions.js';
 
 /** The answer to an AdmissionReview. Send it with HTTP status 200, also when it denies the request. */
 export type AdmissionReview = {
@@ -28,6 +29,8 @@ export interface AdmissionRequest {
   oldObject: unknown;
   subResource: unknown;
   username: unknown;
+  /** The version that the client used. With `matchPolicy: Equivalent`, the objects can be in another. */
+  version: unknown;
 }
 
 /** The API server cuts warnings short once they pass 4 KiB together. */
@@ -66,6 +69,9 @@ export function answer(review: unknown, decide: (request: AdmissionRequest) => V
             oldObject: request.oldObject,
             subResource: request.subResource,
             username: valueAt(request, ['userInfo', 'username']),
+            version:
+              valueAt(request, ['requestKind', 'version']) ??
+              parseApiVersion(valueAt(request.object ?? request.oldObject, ['apiVersion'])),
           }),
         }
       : { uid: '', ...deny(400, 'Expected an AdmissionReview with a request and its uid.') };

@@ -14,17 +14,15 @@ import { type AdmissionReview, answer } from './admission-review.js';
  * handleMutatingReview(review).response; // { uid, allowed: true, patchType: 'JSONPatch', patch: 'W3sib3Ai…' }
  */
 export function handleMutatingReview(review: unknown): AdmissionReview {
-  return answer(review, ({ operation, object, subResource }) => {
+  return answer(review, ({ operation, object, subResource, version: writtenThrough }) => {
     const envelope = openEnvelope(object);
     if (!envelope.ok || subResource || (operation !== 'CREATE' && operation !== 'UPDATE'))
       return { allowed: true };
     const { version, metadata, spec } = envelope.value;
     const origin = valueAt(metadata, ['annotations', ORIGINAL_VERSION_ANNOTATION]);
-    // With `matchPolicy: Equivalent` the object arrives converted, and only `requestKind` tells.
-    const isConverted = (valueAt(review, ['request', 'requestKind', 'version']) ?? version) !== version;
     if (
       !isV2Family(version) ||
-      isConverted ||
+      version !== writtenThrough ||
       !claimsOrigin(origin, valueAt(spec, ['rules', 0]) !== undefined)
     )
       return { allowed: true };

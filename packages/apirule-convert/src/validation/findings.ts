@@ -1,0 +1,79 @@
+import { type Diagnostic, type FieldPath, formatPath, type ObjectRef, printable } from '@pureplane/core';
+import { createReporter, type Reporter } from '@pureplane/core/internal';
+import type { Cluster, ClusterKind } from '../cluster/cluster.js';
+import type { ApiRuleCode } from '../codes.js';
+
+/** A finding of validation. */
+export interface ValidationDiagnostic extends Diagnostic<ApiRuleCode> {
+  /** How upstream's controller words a failure in the status. Its attribute need not be a real field. */
+  upstream?: { attribute: string; message: string };
+}
+
+/** A field, and the attribute by which upstream names it if that is not simply its path. */
+export interface Place {
+  readonly path: FieldPath;
+  readonly attribute?: string;
+}
+
+/** The attribute that upstream gives a place. */
+export function attributeOf({ path, attribute }: Place): string {
+  return attribute ?? `.${formatPath(path)}`;
+}
+
+/** A place further down, which upstream reaches by the same steps. */
+export function below({ path, attribute }: Place, ...steps: FieldPath): Place {
+  const deeper = [...path, ...steps];
+  if (attribute === undefined) return { path: deeper };
+  return {
+    path: deeper,
+    attribute:
+      attribute + steps.map((step) => (typeof step === 'number' ? `[${step}]` : `.${step}`)).join(''),
+  };
+}
+
+/** Collects the findings about one APIRule, in the order in which upstream checks. */
+export class Findings {
+  readonly diagnostics: ValidationDiagnostic[] = [];
+  readonly cluster: Cluster;
+  readonly #object: ObjectRef;
+  readonly #skipped: string[] = [];
+
+  constructor(object: ObjectRef, cluster: Cluster) {
+    this.#object = object;
+    this.cluster = cluster;
+  }
+
+  /** For findings that upstream does not have. */
+  get report(): Reporter<ApiRuleCode> {
+    return createReporter(this.diagnostics, this.#object);
+  }
+
+  /** Records a failure in upstream's words, to which `detail` may add. */
+  fail(code: ApiRuleCode, place: Place, message: string, hint: string, detail = ''): void {
+    const upstream = { attribute: attributeOf(place), message };
+    this.diagnostics.push({
+      code,
+      severity: 'error',
+      message: printable(message + detail),
+      path: [...place.path],
+      object: this.#object,
+      hint,
+      upstream,
+    });
+  }
+
+  /** Whether the facts for a check were given. If not, it is reported as not run, once. */
+  canCheck(check: string, kind: ClusterKind, path: FieldPath): boolean {
+    if (this.cluster.knows(kind)) return true;
+    if (!this.#skipped.includes(check)) {
+      this.#skipped.push(check);
+      this.report.info(
+        'check-not-run',
+        path,
+        `The ${check} check was not run, since no ${kind} was given.`,
+        `Pass the cluster’s ${kind}s in objects, or set complete if it has none.`,
+      );
+    }
+    return false;
+  }
+}

@@ -1,0 +1,74 @@
+import type { FieldPath } from '@pureplane/core';
+import { quote } from '@pureplane/core/internal';
+import { checkSidecars } from '../cluster/sidecar.js';
+import { isOwnedBy, namespaceOf } from '../model/ownership.js';
+import type { RuleService } from '../model/service.js';
+import type { ApiRule } from '../schema/types.js';
+import { attributeOf, type Findings, type Place } from './findings.js';
+import type { Dialect } from './jwt.js';
+
+/** The sidecar check for one rule. */
+export function checkWorkload(service: RuleService, at: Place, dialect: Dialect, findings: Findings): void {
+  if (!findings.canCheck('sidecar', 'Service', at.path)) return;
+  const check = checkSidecars(service, findings.cluster);
+  if (check.outcome === 'no-service') {
+    const hint = `Create the Service ${quote(`${service.namespace}/${service.name}`)}, or correct its name.`;
+    if (dialect === 'v2') {
+      findings.fail(
+        'service-not-found',
+        at,
+        `Failed to execute sidecar injection validation, err: services "${service.name}" not found`,
+        hint,
+      );
+    } else {
+      // Upstream would check every Pod of the namespace instead.
+      findings.report.warning(
+        'check-not-run',
+        at.path,
+        'The sidecar check was not run, since the Service is not among the objects.',
+        hint,
+      );
+    }
+  } else if (check.outcome !== 'checked') {
+    const message =
+      dialect === 'v1beta2'
+        ? 'Service cannot have empty label selectors when the API Rule strategy is JWT'
+        : 'Target service label selectors are not defined';
+    findings.fail(
+      'service-selector-missing',
+      { path: at.path, attribute: `${attributeOf(at)}.injection` },
+      message,
+      'Give the Service a selector: Istio’s policies find the workload by it.',
+    );
+  } else if (findings.canCheck('sidecar', 'Pod', at.path)) {
+    for (const pod of check.withoutSidecar) {
+      findings.fail(
+        'sidecar-missing',
+        at,
+        `Pod ${namespaceOf(pod)}/${pod.metadata.name} does not have an injected istio sidecar`,
+        'Label the namespace istio-injection=enabled and restart the Pod.',
+      );
+    }
+  }
+}
+
+/** Checks that no other VirtualService claims a host. */
+export function checkHostIsFree(
+  apiRule: ApiRule,
+  host: string,
+  path: FieldPath,
+  message: string,
+  findings: Findings,
+): void {
+  if (!findings.canCheck('host occupation', 'VirtualService', path)) return;
+  for (const other of findings.cluster.virtualServicesFor(host)) {
+    if (isOwnedBy(other, apiRule)) continue;
+    const name = quote(`${namespaceOf(other)}/${other.metadata.name}`);
+    findings.fail(
+      'host-occupied',
+      { path },
+      message,
+      `Choose another host, or remove the VirtualService ${name}.`,
+    );
+  }
+}
