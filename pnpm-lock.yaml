@@ -93,9 +93,6 @@ importers:
       '@pureplane/core':
         specifier: workspace:*
         version: link:../core
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
 
   packages/core:
     dependencies:

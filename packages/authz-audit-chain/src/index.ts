@@ -1,0 +1,63 @@
+export { alwaysAllowGroups, alwaysAllowPaths } from './chain/always-allow.js';
+export { type AuditDomains, buildAnnotations } from './chain/annotations.js';
+export {
+  type AsyncGateCheck,
+  type ChainOptions,
+  createChain,
+  type GateCheck,
+  type GateRuling,
+  gate,
+  union,
+  withAnonymization,
+  withAudit,
+  withReasonPrefix,
+} from './chain/blocks.js';
+export { type TraceDecisionOptions, traceDecision, traceDecisionAsync } from './chain/evaluate.js';
+export {
+  type AsyncKcpAuthorizer,
+  createKcpAuthorizer,
+  type KcpAuthorizer,
+  type KcpAuthorizerOptions,
+  type KcpMember,
+} from './kcp/authorizer.js';
+export { buildBootstrapPolicy } from './kcp/bootstrap.js';
+export type { KcpProfile } from './kcp/names.js';
+export type { Attributes, RequestAttributes, User, UserInfo } from './model/attributes.js';
+export type {
+  AsyncAuthorizer,
+  AuthorizationContext,
+  AuthorizationOptions,
+  Authorizer,
+} from './model/authorizer.js';
+export type { AuthzCode } from './model/codes.js';
+export { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from './model/limits.js';
+export type { Status } from './model/status.js';
+export type { Evaluation, TraceStep } from './model/trace.js';
+export type { Decision, Verdict } from './model/verdict.js';
+export { createRbacAuthorizer, type RbacAuthorizer, type RbacAuthorizerOptions } from './rbac/authorizer.js';
+export type { PolicyAuthorizer } from './rbac/inspector.js';
+export type { WatchEvent } from './rbac/load.js';
+export type { PolicyRule, Subject } from './rbac/objects.js';
+export {
+  type AuthorizeRequestOptions,
+  authorizeRequest,
+  authorizeRequestAsync,
+  type HttpRequest,
+  type RequestVerdict,
+} from './request/authorize.js';
+export { buildForbiddenStatus } from './request/forbidden.js';
+export { parseRequest, type RequestAction, type RequestLine } from './request/parse.js';
+export {
+  type AccessReview,
+  type AccessReviewOptions,
+  handleAccessReview,
+  handleAccessReviewAsync,
+  parseAccessReview,
+} from './review/handle.js';
+export type { AccessReviewKind } from './review/read.js';
+export type { AccessReviewStatus } from './review/status.js';
+export {
+  type AccessReviewRequest,
+  createWebhookAuthorizer,
+  type WebhookAuthorizerOptions,
+} from './review/webhook.js';

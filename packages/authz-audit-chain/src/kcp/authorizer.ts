@@ -1,0 +1,168 @@
+import type { Diagnostic, LimitOptions, ObjectLike, Result } from '@pureplane/core';
+import { conclude, fail, resolveLimits } from '@pureplane/core/internal';
+import { alwaysAllowGroups, alwaysAllowPaths } from '../chain/always-allow.js';
+import { authorizeWith, guardAuthorizer } from '../chain/guard.js';
+import { andThen, type Step, tracedStep, unionStep } from '../chain/steps.js';
+import type { RequestAttributes } from '../model/attributes.js';
+import {
+  type AsyncAuthorizer,
+  type AuthorizationOptions,
+  type Authorizer,
+  FRONTEND,
+  type Frontend,
+} from '../model/authorizer.js';
+import type { AuthzCode } from '../model/codes.js';
+import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
+import { TARGET_CLUSTER_EXTRA } from '../model/names.js';
+import { INSPECTOR, type Inspector, type PolicyAuthorizer } from '../rbac/inspector.js';
+import { loadEvent, loadObjects, type Review, type WatchEvent } from '../rbac/load.js';
+import {
+  createGates,
+  createNumberedChain,
+  type Gates,
+  identityNotes,
+  obstaclesOf,
+  requirementOf,
+} from './chain.js';
+import { createFrontend } from './frontend.js';
+import { type Inquiry, inquire } from './inquiry.js';
+import { createLoader, type ShardOptions } from './load.js';
+import { assertProfile, type KcpProfile } from './names.js';
+import { Shard } from './shard.js';
+
+/** A member of kcp's outermost union. `RBAC` is the numbered chain. */
+export type KcpMember = 'AlwaysAllowGroups' | 'AlwaysAllowPaths' | 'RBAC' | 'Webhook';
+
+/** Options of {@link createKcpAuthorizer}. */
+export interface KcpAuthorizerOptions<Webhook = Authorizer> extends ShardOptions, LimitOptions<AuthzLimits> {
+  /** The release of kcp to follow. */
+  readonly profile: KcpProfile;
+  /** What the cache server holds of all shards. */
+  readonly globalObjects?: readonly ObjectLike[] | undefined;
+  /** By default `system:masters`. */
+  readonly alwaysAllowGroups?: readonly string[] | undefined;
+  /** By default `/healthz`, `/readyz` and `/livez`. */
+  readonly alwaysAllowPaths?: readonly string[] | undefined;
+  /** Writes `sar.auth.kcp.io` annotations for Self and Local reviews too, which kcp does not. */
+  readonly auditAllReviews?: boolean | undefined;
+  /** 0.32 only: asked for each effective user, with the cluster in `authorization.kcp.io/cluster-name`. */
+  readonly webhook?: Webhook | undefined;
+  /** 0.32 only: the members to ask. By default all four, in the order of {@link KcpMember}. */
+  readonly order?: readonly KcpMember[] | undefined;
+}
+
+/** kcp's authorizer, with a webhook that answers later. */
+export interface AsyncKcpAuthorizer extends AsyncAuthorizer {
+  /** Changes this authorizer's objects by one watch event, in the `local` store unless told otherwise. */
+  update(event: WatchEvent, options?: { readonly store?: 'local' | 'global' }): Result<undefined, AuthzCode>;
+}
+
+/** kcp's authorizer over one shard's objects. */
+export interface KcpAuthorizer extends PolicyAuthorizer, Pick<AsyncKcpAuthorizer, 'update'> {}
+
+const DEFAULT_ORDER: readonly KcpMember[] = ['AlwaysAllowGroups', 'AlwaysAllowPaths', 'RBAC', 'Webhook'];
+
+/**
+ * kcp's whole chain over one shard's objects, each placed by its annotation `kcp.io/cluster`. Nothing is
+ * built in: add `buildBootstrapPolicy` unless `objects` holds the cluster `system:admin`.
+ *
+ * @throws A `TypeError` for a missing profile, an option that the profile lacks, or a bad path pattern.
+ * @example
+ * const kcp = unwrap(createKcpAuthorizer([...buildBootstrapPolicy('0.32'), ...objects], { profile: '0.32' }));
+ * kcp.authorize({ user, verb: 'list', resource: 'configmaps' }, { cluster: 'team' });
+ * // { decision: 'Allowed', reason: 'access granted' }
+ */
+export function createKcpAuthorizer(
+  objects: readonly ObjectLike[],
+  options: KcpAuthorizerOptions,
+): Result<KcpAuthorizer, AuthzCode>;
+export function createKcpAuthorizer(
+  objects: readonly ObjectLike[],
+  options: KcpAuthorizerOptions<AsyncAuthorizer>,
+): Result<AsyncKcpAuthorizer, AuthzCode>;
+export function createKcpAuthorizer(
+  objects: readonly ObjectLike[],
+  options: KcpAuthorizerOptions<AsyncAuthorizer>,
+): Result<AsyncKcpAuthorizer, AuthzCode> {
+  assertProfile(options?.profile);
+  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
+  const gates = createGates(options.failClosedOnMissingExport === true);
+  const chain = createUnion(gates, options, limits);
+  const shard = new Shard(options.profile);
+  const loaders = {
+    local: createLoader(shard, 'local', options),
+    global: createLoader(shard, 'global', options),
+  };
+
+  const diagnostics: Diagnostic<AuthzCode>[] = [];
+  const reviews: Review[] = [];
+  const hasLocal = loadObjects(objects, loaders.local, limits, diagnostics, reviews);
+  const hasGlobal = loadObjects(options.globalObjects ?? [], loaders.global, limits, diagnostics, reviews);
+  if (!hasLocal || !hasGlobal) return fail(diagnostics);
+  for (const review of reviews) review();
+
+  const ask = (attributes: RequestAttributes, where: AuthorizationOptions): Inquiry =>
+    inquire(shard, attributes, where, limits);
+  const authorizer: AsyncKcpAuthorizer & { [INSPECTOR]: Inspector; [FRONTEND]: Frontend } = {
+    authorize: authorizeWith((attributes, context) => chain(ask(attributes, context), context)),
+    update: (event, { store = 'local' } = {}) => loadEvent(event, loaders[store], limits),
+    [FRONTEND]: createFrontend(shard, options.auditAllReviews === true, limits),
+    [INSPECTOR]: {
+      requirement: (attributes, where) => requirementOf(ask(attributes, where)),
+      obstacles: (attributes, where) => obstaclesOf(gates, ask(attributes, where)),
+      identityNotes: (attributes, where) => identityNotes(ask(attributes, where)),
+    },
+  };
+  return conclude(authorizer, diagnostics.map(escalate));
+}
+
+/** An APIBinding that is left out takes its ceiling with it, so that cannot be a mere warning. */
+function escalate(diagnostic: Diagnostic<AuthzCode>): Diagnostic<AuthzCode> {
+  const { code, object } = diagnostic;
+  const liftsCeiling =
+    code === 'object-ignored' && (object?.kind === 'APIBinding' || object?.kind === 'APIExport');
+  return liftsCeiling ? { ...diagnostic, severity: 'error' } : diagnostic;
+}
+
+function createUnion(
+  gates: Gates,
+  options: KcpAuthorizerOptions<AsyncAuthorizer>,
+  limits: AuthzLimits,
+): Step<Inquiry> {
+  const { profile, webhook, order = DEFAULT_ORDER } = options;
+  if (profile === '0.11' && (webhook || options.order))
+    throw new TypeError('kcp 0.11 has no webhook and no order.');
+  const plain = (authorizer: Authorizer): Step<Inquiry> => {
+    return ({ attributes }, context) => authorizer.authorize(attributes, context);
+  };
+  const members: Record<KcpMember, Step<Inquiry>[]> = {
+    AlwaysAllowGroups: [plain(alwaysAllowGroups(options.alwaysAllowGroups))],
+    AlwaysAllowPaths: [plain(alwaysAllowPaths(options.alwaysAllowPaths))],
+    RBAC: [createNumberedChain(gates)],
+    Webhook: webhook ? [tracedStep('webhook', false, askForEachUser(webhook))] : [],
+  };
+  if (!order.every((name) => DEFAULT_ORDER.includes(name))) {
+    throw new TypeError(`order may hold only ${DEFAULT_ORDER.join(', ')}.`);
+  }
+  const union = unionStep(order.flatMap((name) => members[name]));
+  return (inquiry, context) => {
+    const { exceeded } = inquiry.principal;
+    if (exceeded === undefined) return union(inquiry, context);
+    const error = `warrants past the limit ${exceeded} (${limits[exceeded]}) were not read`;
+    return andThen(union(inquiry, context), (verdict) =>
+      verdict.decision === 'Allowed' ? verdict : { error, ...verdict },
+    );
+  };
+}
+
+function askForEachUser(webhook: AsyncAuthorizer): Step<Inquiry> {
+  const ask = guardAuthorizer(webhook);
+  return ({ attributes, cluster, users }, context) => {
+    const members = users.map((user): Step<RequestAttributes> => {
+      // Always overwritten: the subject of a review must not choose the cluster that the webhook sees.
+      const extra = { ...user.extra, [TARGET_CLUSTER_EXTRA]: cluster === '' ? [] : [cluster] };
+      return (asked, inner) => ask({ ...asked, user: { ...user, extra } }, inner);
+    });
+    return unionStep(members)(attributes, context);
+  };
+}

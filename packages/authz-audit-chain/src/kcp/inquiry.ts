@@ -1,0 +1,80 @@
+import type { Ruling } from '../chain/steps.js';
+import type { RequestAttributes, User } from '../model/attributes.js';
+import type { AuthorizationOptions } from '../model/authorizer.js';
+import type { AuthzLimits } from '../model/limits.js';
+import { REVIEW_GROUP } from '../model/names.js';
+import type { Requirement } from '../rbac/inspector.js';
+import {
+  effectiveUsers,
+  extraOf,
+  isInScope,
+  isServiceAccount,
+  readWarrants,
+  type Warranted,
+} from './identity.js';
+import { ORIGIN_EXTRA } from './names.js';
+import type { LogicalCluster, Shard, Workspace } from './shard.js';
+
+/** A question, with what kcp's steps need to know about it worked out once. */
+export interface Inquiry {
+  readonly shard: Shard;
+  /** Whether the profile is 0.11. */
+  readonly isLegacy: boolean;
+  readonly attributes: RequestAttributes;
+  readonly cluster: string;
+  readonly workspace: Workspace;
+  readonly logicalCluster: LogicalCluster | undefined;
+  readonly isDeep: boolean;
+  readonly principal: Warranted;
+  /** Whose bindings and groups count. In 0.11 that is the user alone. */
+  readonly users: readonly User[];
+  readonly serviceAccount: 'local' | 'foreign' | undefined;
+}
+
+/** A gate's ruling. `unmet` says which RBAC question it refused on, if it did. */
+export type KcpRuling = Ruling<Inquiry> & { unmet?: Requirement };
+
+/** Works out who is asking, and where. */
+export function inquire(
+  shard: Shard,
+  attributes: RequestAttributes,
+  options: AuthorizationOptions,
+  limits: AuthzLimits,
+): Inquiry {
+  const { user, apiGroup, resource } = attributes;
+  const cluster = typeof options.cluster === 'string' ? options.cluster : '';
+  const isLegacy = shard.profile === '0.11';
+  const workspace = shard.workspace(cluster);
+  const principal = isLegacy
+    ? { user, warrants: [], malformed: 0, exceeded: undefined }
+    : readWarrants(user, limits);
+  return {
+    shard,
+    isLegacy,
+    attributes,
+    cluster,
+    workspace,
+    logicalCluster:
+      workspace.local.logicalCluster ?? (isLegacy ? undefined : workspace.global.logicalCluster),
+    // kcp compares with the singular, which names no real resource.
+    isDeep: options.deepReview === true && apiGroup !== REVIEW_GROUP && resource !== 'subjectaccessreview',
+    principal,
+    users: isLegacy ? [user] : effectiveUsers(principal, cluster),
+    serviceAccount: placeServiceAccount(user, cluster, isLegacy),
+  };
+}
+
+function placeServiceAccount(user: User, cluster: string, isLegacy: boolean): Inquiry['serviceAccount'] {
+  if (isLegacy) {
+    const origins = extraOf(user, ORIGIN_EXTRA['0.11']);
+    if (origins.length === 0) return undefined;
+    return origins.includes(cluster) ? 'local' : 'foreign';
+  }
+  if (!isServiceAccount(user)) return undefined;
+  return isInScope(user, cluster) ? 'local' : 'foreign';
+}
+
+/** Whether any effective user is in a group. */
+export function isMember({ users }: Inquiry, group: string): boolean {
+  return users.some(({ groups }) => groups.includes(group));
+}

@@ -1,0 +1,30 @@
+/** The release of kcp whose chain is followed. */
+export type KcpProfile = '0.11' | '0.32';
+
+/** The logical cluster that holds the bootstrap policy. */
+export const BOOTSTRAP_CLUSTER = 'system:admin';
+
+export const PATH_ANNOTATION = 'kcp.io/path';
+export const REQUIRED_GROUPS_ANNOTATION = 'authorization.kcp.io/required-groups';
+export const INACTIVE_ANNOTATION = 'core.kcp.io/inactive';
+
+export const ADMIN_GROUP = 'system:kcp:admin';
+export const BOOTSTRAPPER_GROUP = 'system:kcp:tenancy:workspace-bootstrapper';
+export const CLUSTER_ADMIN_GROUP = 'system:kcp:logical-cluster-admin';
+export const EXTERNAL_CLUSTER_ADMIN_GROUP = 'system:kcp:external-logical-cluster-admin';
+
+/** What a consumer's user and groups are called in the provider's workspace. */
+export const BINDING_PREFIX = 'apis.kcp.io:binding:';
+
+/** The extra that holds the cluster a service account is from. */
+export const ORIGIN_EXTRA: Readonly<Record<KcpProfile, string>> = {
+  '0.11': 'authentication.kubernetes.io/cluster-name',
+  '0.32': 'authentication.kcp.io/cluster-name',
+};
+export const SCOPES_EXTRA = 'authentication.kcp.io/scopes';
+export const WARRANT_EXTRA = 'authorization.kcp.io/warrant';
+
+/** Refuses a profile that is not one. There is no default, since the two decide differently. */
+export function assertProfile(profile: unknown): void {
+  if (profile !== '0.11' && profile !== '0.32') throw new TypeError("profile must be '0.11' or '0.32'.");
+}

@@ -1,0 +1,167 @@
+import { goQuote } from '../model/go-quote.js';
+import { entryOf } from '../model/maps.js';
+import { Policy, type PolicyLayout, type Source } from '../rbac/policy.js';
+import { RbacStore } from '../rbac/store.js';
+import { BOOTSTRAP_CLUSTER, type KcpProfile } from './names.js';
+
+/** What authorization reads of a LogicalCluster. */
+export interface LogicalCluster {
+  readonly phase: string;
+  readonly path: string;
+  readonly requiredGroups: string | undefined;
+  readonly isInactive: boolean;
+}
+
+/** What authorization reads of an APIBinding. */
+export interface ApiBinding {
+  /** The path of the export's workspace, or the binding's own cluster. */
+  readonly exportPath: string;
+  readonly exportName: string;
+  readonly boundResources: readonly { readonly group: string; readonly resource: string }[];
+}
+
+/** What authorization reads of an APIExport. */
+export interface ApiExport {
+  readonly cluster: string;
+  readonly path: string;
+  readonly name: string;
+  /** How much of `spec.maximalPermissionPolicy.local` is there. */
+  readonly policy: 'none' | 'empty' | 'local';
+}
+
+/** `local` is this shard's own objects, and `global` the cache of all shards'. */
+export type StoreName = 'local' | 'global';
+
+/** One logical cluster's objects in one store. */
+export interface Holder extends Source {
+  logicalCluster: LogicalCluster | undefined;
+  readonly apiExports: Map<string, ApiExport>;
+}
+
+/** One logical cluster, with the RBAC evaluations that kcp makes in it. */
+export class Workspace {
+  readonly quotedName: string;
+  readonly local: Holder;
+  readonly global: Holder;
+  readonly policies: Readonly<Record<'access' | 'ceiling' | StoreName, Policy>>;
+  private readonly apiBindings = new Map<string, ApiBinding>();
+  private bound: Map<string, Map<string, ApiBinding>> | undefined;
+
+  constructor(cluster: string, profile: KcpProfile, bootstrap: Source) {
+    const holder = (store: RbacStore): Holder => ({
+      cluster,
+      store,
+      logicalCluster: undefined,
+      apiExports: new Map(),
+    });
+    const local = holder(cluster === BOOTSTRAP_CLUSTER ? bootstrap.store : new RbacStore());
+    const global = holder(new RbacStore());
+    const policy = (layout: PolicyLayout): Policy =>
+      new Policy({ ...layout, capitalizesKinds: profile === '0.11' });
+    const all = [local, global, bootstrap];
+    const forAccess = profile === '0.11' ? [local, bootstrap] : all;
+    this.quotedName = goQuote(cluster);
+    this.local = local;
+    this.global = global;
+    this.policies = {
+      access: policy({ clusterRoleBindings: forAccess, roleBindings: [], roles: forAccess }),
+      ceiling: policy({
+        clusterRoleBindings: all,
+        roleBindings: [local, global],
+        roles: all,
+        qualifiesNames: true,
+      }),
+      local: policy({ clusterRoleBindings: [local], roleBindings: [local], roles: [local, bootstrap] }),
+      global: policy({ clusterRoleBindings: [global], roleBindings: [global], roles: [global, bootstrap] }),
+    };
+  }
+
+  setApiBinding(name: string, binding: ApiBinding | undefined): void {
+    if (binding) this.apiBindings.set(name, binding);
+    else this.apiBindings.delete(name);
+    this.bound = undefined;
+  }
+
+  /** The APIBinding that provides a resource; the last, if several do. */
+  bindingFor(apiGroup: string, name: string): ApiBinding | undefined {
+    if (this.bound === undefined) {
+      this.bound = new Map();
+      for (const binding of this.apiBindings.values()) {
+        for (const { group, resource } of binding.boundResources) {
+          entryOf(this.bound, group, () => new Map()).set(resource, binding);
+        }
+      }
+    }
+    return this.bound.get(apiGroup)?.get(name);
+  }
+}
+
+/** All that one kcp shard knows. */
+export class Shard {
+  readonly profile: KcpProfile;
+  readonly bootstrapPolicy: Policy;
+  private readonly bootstrap: Source = { cluster: BOOTSTRAP_CLUSTER, store: new RbacStore() };
+  private readonly workspaces = new Map<string, Workspace>();
+  private readonly clustersByPath = { local: new Map<string, string>(), global: new Map<string, string>() };
+  private readonly exportsByPath = {
+    local: new Map<string, Set<ApiExport>>(),
+    global: new Map<string, Set<ApiExport>>(),
+  };
+
+  constructor(profile: KcpProfile) {
+    const own = [this.bootstrap];
+    const capitalizesKinds = profile === '0.11';
+    this.profile = profile;
+    this.bootstrapPolicy = new Policy({
+      clusterRoleBindings: own,
+      roleBindings: own,
+      roles: own,
+      capitalizesKinds,
+    });
+  }
+
+  /** A workspace to read. An unknown one is empty and is not kept, so that requests cannot fill the memory. */
+  workspace(cluster: string): Workspace {
+    return this.workspaces.get(cluster) ?? new Workspace(cluster, this.profile, this.bootstrap);
+  }
+
+  /** A workspace to write to. */
+  open(cluster: string): Workspace {
+    return entryOf(this.workspaces, cluster, () => this.workspace(cluster));
+  }
+
+  /** The name of the cluster with a path such as `root:org`. Anything else is taken to be a name. */
+  resolve(path: string): string {
+    if (this.workspaces.has(path)) return path;
+    return this.clustersByPath.local.get(path) ?? this.clustersByPath.global.get(path) ?? path;
+  }
+
+  setLogicalCluster(store: StoreName, cluster: string, logicalCluster: LogicalCluster | undefined): void {
+    const [holder, paths] = [this.open(cluster)[store], this.clustersByPath[store]];
+    const oldPath = holder.logicalCluster?.path ?? '';
+    if (paths.get(oldPath) === cluster) paths.delete(oldPath);
+    if (logicalCluster?.path) paths.set(logicalCluster.path, cluster);
+    holder.logicalCluster = logicalCluster;
+  }
+
+  setApiExport(store: StoreName, cluster: string, name: string, apiExport: ApiExport | undefined): void {
+    const [{ apiExports }, index] = [this.open(cluster)[store], this.exportsByPath[store]];
+    const previous = apiExports.get(name);
+    if (previous) for (const key of exportKeys(previous)) index.get(key)?.delete(previous);
+    apiExports.delete(name);
+    if (apiExport === undefined) return;
+    apiExports.set(name, apiExport);
+    for (const key of exportKeys(apiExport)) entryOf(index, key, () => new Set()).add(apiExport);
+  }
+
+  /** The exports that a binding could mean, from the first store that has any. */
+  exportsFor({ exportPath, exportName }: ApiBinding): ApiExport[] {
+    const key = `${exportPath}/${exportName}`;
+    const local = this.exportsByPath.local.get(key);
+    return [...(local?.size ? local : (this.exportsByPath.global.get(key) ?? []))];
+  }
+}
+
+function exportKeys({ cluster, path, name }: ApiExport): string[] {
+  return [`${cluster}/${name}`, `${path || cluster}/${name}`];
+}

@@ -1,0 +1,54 @@
+import type { Attributes, User } from './attributes.js';
+import type { Status } from './status.js';
+import type { TraceStep } from './trace.js';
+import type { Verdict } from './verdict.js';
+
+/** Where a question is asked. */
+export interface AuthorizationOptions {
+  /** The logical cluster. Plain RBAC ignores it. */
+  readonly cluster?: string | undefined;
+  /** Skips kcp's gates, to ask what RBAC alone grants in the cluster. Never take it from a tenant. */
+  readonly deepReview?: boolean | undefined;
+}
+
+/** What travels with a question through a chain. A step hands it on as it is. */
+export interface AuthorizationContext extends AuthorizationOptions {
+  /** The step being recorded, while a trace is taken. The building blocks maintain it. */
+  readonly recorder?: TraceStep | undefined;
+}
+
+/** Anything that decides at once. */
+export interface Authorizer {
+  authorize(attributes: Attributes, context?: AuthorizationContext): Verdict;
+}
+
+/** An authorizer that may answer later. Every {@link Authorizer} is one too. */
+export interface AsyncAuthorizer {
+  authorize(attributes: Attributes, context?: AuthorizationContext): Verdict | Promise<Verdict>;
+}
+
+/** Where a server sends a request. */
+export interface Route {
+  cluster: string;
+  url: string;
+  /** The audit annotations that name the cluster. */
+  annotations: Record<string, string>;
+  rejection?: Status;
+}
+
+/** What a server does with a request ahead of its authorizers. kcp has one; plain Kubernetes needs none. */
+export interface Frontend {
+  route(cluster: string, url: string): Route;
+  mayReviewDeeply(caller: User, cluster: string): boolean;
+  /** The user that `caller` becomes, or a sentence on why not. */
+  impersonate(caller: User, target: User, cluster: string): User | string;
+  readonly auditAllReviews: boolean;
+}
+
+/** The key under which an authorizer carries its {@link Frontend}. */
+export const FRONTEND: unique symbol = /* @__PURE__ */ Symbol('frontend');
+
+/** The frontend of an authorizer, if it has one. */
+export function frontendOf(authorizer: AsyncAuthorizer & { [FRONTEND]?: Frontend }): Frontend | undefined {
+  return authorizer[FRONTEND];
+}

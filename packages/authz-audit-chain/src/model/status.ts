@@ -1,0 +1,42 @@
+/** The body with which the API server turns a request down. */
+export type Status = {
+  apiVersion: 'v1';
+  kind: 'Status';
+  metadata: Record<string, never>;
+  status: 'Failure';
+  message: string;
+  reason: string;
+  details?: {
+    name?: string;
+    group?: string;
+    kind?: string;
+    causes?: { reason: string; message: string; field: string }[];
+  };
+  code: number;
+};
+
+const REASONS = {
+  400: 'BadRequest',
+  403: 'Forbidden',
+  422: 'Invalid',
+  500: 'InternalError',
+  501: 'NotImplemented',
+};
+
+/** A Status for an HTTP code. */
+export function failureStatus(
+  code: keyof typeof REASONS,
+  message: string,
+  details?: Status['details'],
+): Status {
+  return {
+    apiVersion: 'v1',
+    kind: 'Status',
+    metadata: {},
+    status: 'Failure',
+    message,
+    reason: REASONS[code],
+    ...(details && { details }),
+    code,
+  };
+}

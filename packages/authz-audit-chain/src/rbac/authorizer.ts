@@ -1,0 +1,69 @@
+import type { Diagnostic, LimitOptions, ObjectLike, Result } from '@pureplane/core';
+import { fail, resolveLimits, succeed } from '@pureplane/core/internal';
+import { leafAuthorizer } from '../chain/always-allow.js';
+import type { AuthzCode } from '../model/codes.js';
+import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
+import { INSPECTOR, type PolicyAuthorizer } from './inspector.js';
+import {
+  applyRbacObject,
+  type Loader,
+  loadEvent,
+  loadObjects,
+  type Review,
+  type WatchEvent,
+} from './load.js';
+import { Policy } from './policy.js';
+import { isRbacKind, type PolicyOptions } from './read.js';
+import { RbacStore } from './store.js';
+
+/** Options of {@link createRbacAuthorizer}. */
+export interface RbacAuthorizerOptions extends PolicyOptions, LimitOptions<AuthzLimits> {}
+
+/** Kubernetes RBAC over a set of roles and bindings. */
+export interface RbacAuthorizer extends PolicyAuthorizer {
+  /** Changes this authorizer's policy by one watch event. Events about other kinds are ignored. */
+  update(event: WatchEvent): Result<undefined, AuthzCode>;
+}
+
+/**
+ * Kubernetes' RBAC authorizer over the roles and bindings among `objects`, which may be manifests or a
+ * cluster's dump. Its decisions and reasons are the API server's. Of several bindings that allow, it names
+ * the first by name.
+ *
+ * @example
+ * const rbac = unwrap(createRbacAuthorizer(objects));
+ * rbac.authorize({ user: { name: 'ada' }, verb: 'list', resource: 'pods', namespace: 'shop' });
+ * // { decision: 'Allowed', reason: 'RBAC: allowed by RoleBinding "read/shop" of Role "reader" to User "ada"' }
+ */
+export function createRbacAuthorizer(
+  objects: readonly ObjectLike[],
+  options: RbacAuthorizerOptions = {},
+): Result<RbacAuthorizer, AuthzCode> {
+  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
+  const store = new RbacStore();
+  const sources = [{ cluster: '', store }];
+  const policy = new Policy({ clusterRoleBindings: sources, roleBindings: sources, roles: sources });
+  const loader: Loader = {
+    isWanted: isRbacKind,
+    apply: (object, change, found) => applyRbacObject(object, change, { store, policy, options }, found),
+  };
+  const diagnostics: Diagnostic<AuthzCode>[] = [];
+  const reviews: Review[] = [];
+  if (!loadObjects(objects, loader, limits, diagnostics, reviews)) return fail(diagnostics);
+  for (const review of reviews) review();
+  const authorizer: RbacAuthorizer = {
+    ...leafAuthorizer('rbac', (attributes) => policy.decide([attributes.user], attributes)),
+    update: (event) => loadEvent(event, loader, limits),
+    [INSPECTOR]: {
+      requirement: (attributes) => ({
+        cluster: '',
+        policies: [policy],
+        users: [attributes.user],
+        attributes,
+      }),
+      obstacles: () => [],
+      identityNotes: () => [],
+    },
+  };
+  return succeed(authorizer, diagnostics);
+}

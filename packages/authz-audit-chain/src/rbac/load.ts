@@ -1,0 +1,98 @@
+import { type Diagnostic, type Limits, type ObjectLike, type Result, refOf } from '@pureplane/core';
+import {
+  type ClusterObject,
+  conclude,
+  createReporter,
+  fail,
+  isRecord,
+  jsonEqual,
+  readObject,
+  readObjects,
+  succeed,
+} from '@pureplane/core/internal';
+import type { AuthzCode } from '../model/codes.js';
+import { reviewRbacObject } from './findings.js';
+import type { Policy } from './policy.js';
+import { identify, type PolicyOptions, readRbacObject } from './read.js';
+import type { RbacStore } from './store.js';
+
+/** One event of a Kubernetes watch. */
+export interface WatchEvent {
+  /** `ADDED`, `MODIFIED`, `DELETED` or `BOOKMARK`. */
+  readonly type: string;
+  readonly object: ObjectLike;
+}
+
+/** How an object reaches a store: as one of a list, or by an event. */
+export type Change = 'list' | 'put' | 'delete';
+
+/** A check that has to wait until all objects are in. */
+export type Review = () => void;
+
+/** Takes objects into an authorizer's stores. */
+export interface Loader {
+  isWanted(apiVersion: string, kind: string): boolean;
+  apply(object: ClusterObject, change: Change, diagnostics: Diagnostic<AuthzCode>[]): Review | undefined;
+}
+
+/** Takes a list into the stores. The caller runs the `reviews` that it adds once every list is in. */
+export function loadObjects(
+  objects: unknown,
+  loader: Loader,
+  limits: Limits,
+  diagnostics: Diagnostic<AuthzCode>[],
+  reviews: Review[],
+): boolean {
+  const read = readObjects(objects, loader.isWanted, limits);
+  for (const diagnostic of read.diagnostics) diagnostics.push(diagnostic);
+  for (const object of read.ok ? read.value : []) {
+    const review = loader.apply(object, 'list', diagnostics);
+    if (review) reviews.push(review);
+  }
+  return read.ok;
+}
+
+/** Takes one watch event into the stores. */
+export function loadEvent(event: unknown, loader: Loader, limits: Limits): Result<undefined, AuthzCode> {
+  const { type, object } = isRecord(event) ? event : { type: undefined, object: undefined };
+  if (type === 'BOOKMARK') return succeed(undefined);
+  const diagnostics: Diagnostic<AuthzCode>[] = [];
+  if (type !== 'ADDED' && type !== 'MODIFIED' && type !== 'DELETED') {
+    const hint = 'After an ERROR event, list the objects again and create a new authorizer.';
+    createReporter(diagnostics).error(
+      'input-invalid',
+      ['type'],
+      'Expected ADDED, MODIFIED, DELETED or BOOKMARK.',
+      hint,
+    );
+    return fail(diagnostics);
+  }
+  const read = readObject(object, limits);
+  if (!read.ok) return read;
+  if (loader.isWanted(read.value.apiVersion, read.value.kind)) {
+    loader.apply(read.value, type === 'DELETED' ? 'delete' : 'put', diagnostics)?.();
+  }
+  return conclude(undefined, diagnostics);
+}
+
+/** Applies one role or binding to a store. `policy` is where the store's bindings find their roles. */
+export function applyRbacObject(
+  object: ClusterObject,
+  change: Change,
+  { store, policy, options }: { store: RbacStore; policy: Policy; options: PolicyOptions },
+  diagnostics: Diagnostic<AuthzCode>[],
+): Review | undefined {
+  const read = change === 'delete' ? undefined : readRbacObject(object, options, diagnostics);
+  if (read === undefined) {
+    // A version that cannot be read must not leave the one before it in force.
+    const id = change === 'list' ? undefined : identify(object, options);
+    if (id) store.remove(id);
+    return undefined;
+  }
+  const previous = store.put(read);
+  if (change === 'list' && previous && !jsonEqual(previous, read)) {
+    const message = 'It is given more than once, with different content. The last one counts.';
+    createReporter(diagnostics, refOf(object)).warning('object-duplicate', [], message, 'Remove the other.');
+  }
+  return () => reviewRbacObject(read, store, policy, diagnostics);
+}

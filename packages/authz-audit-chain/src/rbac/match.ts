@@ -1,0 +1,40 @@
+import { combinedResource, type RequestAttributes } from '../model/attributes.js';
+import type { Rule } from './objects.js';
+
+/** Whether a list of verbs or API groups holds a value, or the wildcard. */
+export function covers(list: readonly string[], value: string): boolean {
+  for (const entry of list) if (entry === value || entry === '*') return true;
+  return false;
+}
+
+/** The only wildcard with a slash is a star before a subresource: `pods/*` names the subresource `*`. */
+export function coversResource({ resources }: Rule, request: RequestAttributes): boolean {
+  if (covers(resources, combinedResource(request))) return true;
+  return request.subresource !== '' && resources.includes(`*/${request.subresource}`);
+}
+
+/** Names have no wildcard. */
+export function coversName({ resourceNames }: Rule, name: string): boolean {
+  return resourceNames.length === 0 || resourceNames.includes(name);
+}
+
+/** Stars at the end of a URL make it a prefix; one in the middle is a star. */
+export function coversPath({ nonResourceURLs }: Rule, path: string): boolean {
+  for (const url of nonResourceURLs) {
+    let end = url.length;
+    while (url.endsWith('*', end)) end--;
+    if (end === url.length ? url === path : path.startsWith(url.slice(0, end))) return true;
+  }
+  return false;
+}
+
+/** Whether a rule allows a request. Decisions, reverse queries and near misses all come down to this. */
+export function ruleAllows(rule: Rule, request: RequestAttributes): boolean {
+  if (!covers(rule.verbs, request.verb)) return false;
+  if (!request.resourceRequest) return coversPath(rule, request.path);
+  return (
+    covers(rule.apiGroups, request.apiGroup) &&
+    coversResource(rule, request) &&
+    coversName(rule, request.name)
+  );
+}

@@ -1,0 +1,157 @@
+import type { RequestAttributes, User } from '../model/attributes.js';
+import { goQuote } from '../model/go-quote.js';
+import { RBAC_GROUP } from '../model/names.js';
+import { joinErrors, type Verdict } from '../model/verdict.js';
+import { compareGrants, describeGrant, earlier, type Grant } from './grants.js';
+import { ruleAllows } from './match.js';
+import type { Binding, Rule } from './objects.js';
+import { RuleIndex } from './rule-index.js';
+import { grantsOf, type Holdings, type RbacStore, type Scope } from './store.js';
+
+/** A store, and the logical cluster that it is of (`''` outside kcp). */
+export interface Source {
+  readonly cluster: string;
+  readonly store: RbacStore;
+}
+
+/** Where one RBAC evaluation finds its objects. Kubernetes has one store; kcp combines up to three. */
+export interface PolicyLayout {
+  readonly clusterRoleBindings: readonly Source[];
+  readonly roleBindings: readonly Source[];
+  /** Roles of one name are merged. */
+  readonly roles: readonly Source[];
+  /** Whether reasons name a binding `<cluster>:<name>`. */
+  readonly qualifiesNames?: boolean;
+  /** Whether a missing role reads `ClusterRole.rbac…`, as in kcp 0.11, and not `clusterrole.rbac…`. */
+  readonly capitalizesKinds?: boolean;
+}
+
+/** Up to this many bindings of one subject, trying each is faster than an index. */
+const MAX_SCANNED = 4;
+
+/** What the bindings of a scope give any of the users. */
+export function holdingsOf(scope: Scope | undefined, users: readonly User[]): Holdings[] {
+  const found: Holdings[] = [];
+  if (scope === undefined) return found;
+  for (const user of users) {
+    const own = scope.users.get(user.name);
+    if (own) found.push(own);
+    for (const group of user.groups) {
+      const shared = scope.groups.get(group);
+      if (shared) found.push(shared);
+    }
+  }
+  return found;
+}
+
+/** Where a binding's role is looked up, unless the reference cannot name one. */
+function roleNamespace({ roleKind, namespace }: Binding): string | undefined {
+  if (roleKind === 'ClusterRole') return '';
+  return roleKind === 'Role' && namespace !== '' ? namespace : undefined;
+}
+
+/** RBAC over a layout of stores. It reads them live, so it follows their changes. */
+export class Policy {
+  readonly layout: PolicyLayout;
+
+  constructor(layout: PolicyLayout) {
+    this.layout = layout;
+  }
+
+  /** Allows if a binding of any of the users does. RBAC never denies, and has no errors. */
+  decide(users: readonly User[], request: RequestAttributes): Verdict {
+    const missing: string[] = [];
+    const reason =
+      this.search(this.layout.clusterRoleBindings, '', users, request, missing) ??
+      (request.namespace === ''
+        ? undefined
+        : this.search(this.layout.roleBindings, request.namespace, users, request, missing));
+    if (reason !== undefined) return { decision: 'Allowed', reason };
+    return { decision: 'NoOpinion', reason: missing.length > 0 ? `RBAC: ${joinErrors(missing)}` : '' };
+  }
+
+  /** The rules of a binding's role, or `undefined` if it has none to refer to. */
+  rulesOf(binding: Binding): readonly Rule[] | undefined {
+    const namespace = roleNamespace(binding);
+    if (namespace === undefined) return undefined;
+    let merged: readonly Rule[] | undefined;
+    for (const { store } of this.layout.roles) {
+      const rules = store.rulesOf(namespace, binding.roleName);
+      if (rules) merged = merged ? [...merged, ...rules] : rules;
+    }
+    return merged;
+  }
+
+  /** Whether a binding's role exists. Unlike `rulesOf`, it sets off no aggregation. */
+  hasRole(binding: Binding): boolean {
+    const namespace = roleNamespace(binding);
+    return (
+      namespace !== undefined &&
+      this.layout.roles.some(({ store }) => store.hasRole(namespace, binding.roleName))
+    );
+  }
+
+  /** The server's words for a binding whose role cannot be found. */
+  describeMissing({ roleKind, roleName }: Binding): string {
+    if (roleKind !== 'ClusterRole' && roleKind !== 'Role') {
+      return `unsupported role reference kind: ${goQuote(roleKind)}`;
+    }
+    const kind = this.layout.capitalizesKinds ? roleKind : roleKind.toLowerCase();
+    return `${kind}.${RBAC_GROUP} ${goQuote(roleName)} not found`;
+  }
+
+  /** The reason of the first grant in a namespace that allows. Missing roles are noted on the way. */
+  private search(
+    sources: readonly Source[],
+    namespace: string,
+    users: readonly User[],
+    request: RequestAttributes,
+    missing: string[],
+  ): string | undefined {
+    for (const { cluster, store } of sources) {
+      const dangling: Grant[] = [];
+      let first: Grant | undefined;
+      for (const holdings of holdingsOf(store.scopes.get(namespace), users)) {
+        first = earlier(first, this.firstAllowing(holdings, request, dangling));
+      }
+      if (first && this.layout.qualifiesNames) return describeGrant(first, `${cluster}:`);
+      if (first) {
+        first.reason ??= describeGrant(first);
+        return first.reason;
+      }
+      if (dangling.length > 1) dangling.sort(compareGrants);
+      for (const { binding } of dangling) missing.push(this.describeMissing(binding));
+    }
+    return undefined;
+  }
+
+  private firstAllowing(
+    holdings: Holdings,
+    request: RequestAttributes,
+    dangling: Grant[],
+  ): Grant | undefined {
+    if (holdings.grants.length > MAX_SCANNED) {
+      const index = this.indexOf(holdings);
+      const found = index.find(request);
+      if (found === undefined) for (const grant of index.dangling) dangling.push(grant);
+      return found;
+    }
+    for (const grant of grantsOf(holdings)) {
+      const rules = this.rulesOf(grant.binding);
+      if (rules === undefined) dangling.push(grant);
+      else for (const rule of rules) if (ruleAllows(rule, request)) return grant;
+    }
+    return undefined;
+  }
+
+  private indexOf(holdings: Holdings): RuleIndex {
+    let revision = 0;
+    for (const { store } of this.layout.roles) revision += store.roleRevision;
+    holdings.indexes ??= new WeakMap();
+    const known = holdings.indexes.get(this);
+    if (known?.revision === revision) return known.index;
+    const index = new RuleIndex(grantsOf(holdings), (binding) => this.rulesOf(binding));
+    holdings.indexes.set(this, { revision, index });
+    return index;
+  }
+}

@@ -1,0 +1,72 @@
+import type { FieldPath } from '@pureplane/core';
+import { isLabelKey, isLabelValue, quote } from '@pureplane/core/internal';
+import type { Fields, OnFault } from '../model/fields.js';
+import type { LabelRequirement } from '../rbac/objects.js';
+import { readRequirement } from '../rbac/read.js';
+import { isLabelSelector, parseFieldSelector } from '../request/selectors.js';
+
+type SelectorName = 'fieldSelector' | 'labelSelector';
+
+const WITH_VALUES = ['In', 'NotIn'];
+const WITHOUT_VALUES = ['Exists', 'DoesNotExist'];
+
+/** Validates a review's selectors, and gives the server's notes on those it cannot use. RBAC ignores them all. */
+export function checkSelectors(attributes: Fields, refuse: OnFault): string[] {
+  const notes: string[] = [];
+  for (const name of ['fieldSelector', 'labelSelector'] as const) {
+    const ignored = attributes.has(name) ? checkSelector(attributes.child(name), name, refuse) : undefined;
+    if (ignored) notes.push(`spec.resourceAttributes.${name} ${ignored} due to parse error`);
+  }
+  return notes;
+}
+
+function checkSelector(selector: Fields, name: SelectorName, refuse: OnFault): string | undefined {
+  const raw = selector.text('rawSelector');
+  const requirements = selector.children('requirements').map(readRequirement);
+  if (raw !== '' && requirements.length > 0) {
+    const message = `Invalid value: ${quote(raw)}: may not specified at the same time as requirements`;
+    refuse([...selector.path, 'rawSelector'], message);
+  } else if (raw === '' && requirements.length === 0) {
+    const message = `Required value: when spec.resourceAttributes.${name} is specified, requirements or rawSelector is required`;
+    refuse([...selector.path, 'requirements'], message);
+  }
+  for (const [index, requirement] of requirements.entries()) {
+    checkRequirement(requirement, name, [...selector.path, 'requirements', index], refuse);
+  }
+  if (raw !== '')
+    return (name === 'fieldSelector' ? parseFieldSelector(raw) : isLabelSelector(raw))
+      ? undefined
+      : 'ignored';
+  const usable = requirements.filter(({ operator, values }) =>
+    name === 'fieldSelector'
+      ? WITH_VALUES.includes(operator) && values.length === 1
+      : WITH_VALUES.includes(operator) || WITHOUT_VALUES.includes(operator),
+  );
+  if (usable.length === requirements.length) return undefined;
+  return usable.length > 0 ? 'partially ignored' : 'ignored';
+}
+
+function checkRequirement(
+  { key, operator, values }: LabelRequirement,
+  name: SelectorName,
+  path: FieldPath,
+  refuse: OnFault,
+): void {
+  if (WITH_VALUES.includes(operator) && values.length === 0) {
+    refuse([...path, 'values'], "Required value: must be specified when `operator` is 'In' or 'NotIn'");
+  } else if (WITHOUT_VALUES.includes(operator) && values.length > 0) {
+    refuse(
+      [...path, 'values'],
+      "Forbidden: may not be specified when `operator` is 'Exists' or 'DoesNotExist'",
+    );
+  }
+  if (name === 'fieldSelector') {
+    if (key === '') refuse([...path, 'key'], 'Required value: must be specified');
+    return;
+  }
+  if (!isLabelKey(key)) refuse([...path, 'key'], `Invalid value: ${quote(key)}: must be a valid label key`);
+  for (const [index, value] of values.entries()) {
+    if (isLabelValue(value)) continue;
+    refuse([...path, 'values', index], `Invalid value: ${quote(value)}: must be a valid label value`);
+  }
+}

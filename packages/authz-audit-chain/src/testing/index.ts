@@ -1,0 +1,16 @@
+export {
+  type MakeAccessReviewOptions,
+  type MakeApiBindingOptions,
+  type MakeApiExportOptions,
+  type MakeBindingOptions,
+  type MakeRoleOptions,
+  type MakeWorkspaceOptions,
+  makeAccessReview,
+  makeApiBinding,
+  makeApiExport,
+  makeBinding,
+  makeRole,
+  makeServiceAccount,
+  makeUser,
+  makeWorkspace,
+} from './builders.js';
