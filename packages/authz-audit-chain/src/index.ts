@@ -1,3 +1,7 @@
+export { type DraftRolesOptions, draftRoles } from './audit/draft.js';
+export { type AuditOptions, type AuditRecord, parseAuditEvent } from './audit/event.js';
+export { type AuditBatch, type AuditLogReader, createAuditLogReader, parseAuditLog } from './audit/log.js';
+export { type Flip, type Replay, type ReplayOptions, replayAuditLog } from './audit/replay.js';
 export { alwaysAllowGroups, alwaysAllowPaths } from './chain/always-allow.js';
 export { type AuditDomains, buildAnnotations } from './chain/annotations.js';
 export {
@@ -13,6 +17,11 @@ export {
   withReasonPrefix,
 } from './chain/blocks.js';
 export { type TraceDecisionOptions, traceDecision, traceDecisionAsync } from './chain/evaluate.js';
+export { type ExplainDecisionOptions, type Explanation, explainDecision } from './explain/explain.js';
+export { formatExplanation, formatTrace } from './explain/format.js';
+export type { NearMiss } from './explain/near-misses.js';
+export { type Permission, type WhatCanOptions, whatCan, whoCan } from './explain/queries.js';
+export { handleRulesReview, type RulesReview, type RulesReviewOptions } from './explain/rules-review.js';
 export {
   type AsyncKcpAuthorizer,
   createKcpAuthorizer,

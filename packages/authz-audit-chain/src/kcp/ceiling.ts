@@ -1,6 +1,7 @@
 import { goQuote } from '../model/go-quote.js';
+import { ANONYMOUS } from '../model/names.js';
 import { DEEP_REVIEW } from './gates.js';
-import { effectiveUsers, prefixPrincipal, prefixUser } from './identity.js';
+import { effectiveUsers, ownIdentity, prefixPrincipal, prefixUser } from './identity.js';
 import type { Inquiry, KcpRuling } from './inquiry.js';
 import { BINDING_PREFIX } from './names.js';
 import type { ApiBinding, ApiExport } from './shard.js';
@@ -45,10 +46,7 @@ function checkExport({ cluster, name, policy }: ApiExport, inquiry: Inquiry): Kc
   const id = `${provider.quotedName}|${goQuote(name)}`;
   if (policy === 'none') return { delegate: `no maximum permission policy in API Export ${id}` };
   if (policy === 'empty') return { delegate: `no local maximum permission policy in API Export ${id}` };
-  // Scope is tested against the cluster of the request, though the bindings are the provider's.
-  const users = inquiry.isLegacy
-    ? [prefixUser(attributes.user)]
-    : effectiveUsers(prefixPrincipal(inquiry.principal), inquiry.cluster);
+  const { users, grantee } = asConsumer(inquiry);
   const { ceiling } = provider.policies;
   const verdict = ceiling.decide(users, attributes);
   const reason = `API export ${id} policy: ${verdict.reason}`;
@@ -56,7 +54,21 @@ function checkExport({ cluster, name, policy }: ApiExport, inquiry: Inquiry): Kc
   return {
     decision: 'NoOpinion',
     reason,
-    detail: `The provider has to allow this in cluster ${provider.quotedName}, to a subject that starts with ${BINDING_PREFIX}`,
-    unmet: { cluster, policies: [ceiling], users, attributes },
+    detail: `The provider has to allow this in cluster ${provider.quotedName}, to a subject that starts with "${BINDING_PREFIX}".`,
+    unmet: { cluster, policies: [ceiling], users, grantee, attributes },
+  };
+}
+
+/** The user as the provider knows them. Scope is still tested against the cluster of the request. */
+function asConsumer({ isLegacy, principal, cluster }: Inquiry): Pick<Inquiry, 'users' | 'grantee'> {
+  if (isLegacy) {
+    const user = prefixUser(principal.user);
+    return { users: [user], grantee: user };
+  }
+  const prefixed = prefixPrincipal(principal);
+  const isNameless = prefixed.user.name === BINDING_PREFIX + ANONYMOUS;
+  return {
+    users: effectiveUsers(prefixed, cluster),
+    grantee: isNameless ? undefined : ownIdentity(prefixed.user, cluster),
   };
 }

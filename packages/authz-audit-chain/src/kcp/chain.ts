@@ -54,10 +54,10 @@ export function createNumberedChain(gates: Gates): Step<Inquiry> {
 export function requirementOf(original: Inquiry): Requirement {
   const content = checkContent(original);
   const inquiry = ('delegate' in content && content.attributes) || original;
-  const { shard, workspace, cluster, users, attributes } = inquiry;
+  const { shard, workspace, cluster, users, grantee, attributes } = inquiry;
   const policies = [shard.bootstrapPolicy, workspace.policies.local];
   if (readsGlobalStore(inquiry)) policies.push(workspace.policies.global);
-  return { cluster, policies, users, attributes };
+  return { cluster, policies, users, grantee, attributes };
 }
 
 /** Every gate that refuses an inquiry. */

@@ -83,10 +83,14 @@ function delegateDeepReview(inquiry: Inquiry): KcpRuling {
     return { delegate: DEEP_REVIEW };
   }
   const detail = 'The foreign service account goes on as system:anonymous.';
-  return { delegate: DEEP_REVIEW, attributes: { ...inquiry, users: [anonymous([AUTHENTICATED])] }, detail };
+  return {
+    delegate: DEEP_REVIEW,
+    attributes: { ...inquiry, users: [anonymous([AUTHENTICATED])], grantee: undefined },
+    detail,
+  };
 }
 
-function checkAccess({ cluster, workspace, users }: Inquiry): KcpRuling {
+function checkAccess({ cluster, workspace, users, grantee }: Inquiry): KcpRuling {
   const { access } = workspace.policies;
   const { decision, reason } = access.decide(users, ACCESS);
   if (decision === 'Allowed') return { delegate: 'user logical cluster access', detail: reason };
@@ -94,7 +98,7 @@ function checkAccess({ cluster, workspace, users }: Inquiry): KcpRuling {
     decision,
     reason: 'no verb=access permission on /',
     detail: 'Entering takes a ClusterRoleBinding to a role such as system:kcp:workspace:access.',
-    unmet: { cluster, policies: [access], users, attributes: ACCESS },
+    unmet: { cluster, policies: [access], users, grantee, attributes: ACCESS },
   };
 }
 

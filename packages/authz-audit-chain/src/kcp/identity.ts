@@ -114,15 +114,27 @@ export function readWarrants(root: User, limits: AuthzLimits): Warranted {
   return { user: root, warrants, malformed, exceeded };
 }
 
+/** A service account as every cluster knows it, in scope or not. Its groups name no cluster, so they go. */
+function globalUser(user: User): User | undefined {
+  const name = globalName(user);
+  return name === undefined
+    ? undefined
+    : { ...user, name, groups: isAuthenticated(user) ? [AUTHENTICATED] : [] };
+}
+
+/** The identity by which a binding in a cluster can reach a user and nobody else. */
+export function ownIdentity(user: User, cluster: string): User | undefined {
+  return isInScope(user, cluster) ? user : globalUser(user);
+}
+
 /** Everyone whose bindings count for a principal in a cluster. Those out of scope count as anonymous. */
 export function effectiveUsers(principal: Principal, cluster: string): User[] {
   const users: User[] = [];
   const outsiders: User[] = [];
   const visit = ({ user, warrants }: Principal): void => {
     (isInScope(user, cluster) ? users : outsiders).push(user);
-    const name = globalName(user);
-    if (name !== undefined)
-      users.push({ ...user, name, groups: isAuthenticated(user) ? [AUTHENTICATED] : [] });
+    const global = globalUser(user);
+    if (global) users.push(global);
     for (const warrant of warrants) {
       // Without an origin, a warrant's service account would be local to every cluster.
       if (!isServiceAccount(warrant.user) || originsOf(warrant.user).length > 0) visit(warrant);

@@ -9,6 +9,7 @@ import {
   extraOf,
   isInScope,
   isServiceAccount,
+  ownIdentity,
   readWarrants,
   type Warranted,
 } from './identity.js';
@@ -28,6 +29,8 @@ export interface Inquiry {
   readonly principal: Warranted;
   /** Whose bindings and groups count. In 0.11 that is the user alone. */
   readonly users: readonly User[];
+  /** The one of `users` that is the asking user and nobody else, if there is one. */
+  readonly grantee: User | undefined;
   readonly serviceAccount: 'local' | 'foreign' | undefined;
 }
 
@@ -60,6 +63,7 @@ export function inquire(
     isDeep: options.deepReview === true && apiGroup !== REVIEW_GROUP && resource !== 'subjectaccessreview',
     principal,
     users: isLegacy ? [user] : effectiveUsers(principal, cluster),
+    grantee: isLegacy ? user : ownIdentity(user, cluster),
     serviceAccount: placeServiceAccount(user, cluster, isLegacy),
   };
 }

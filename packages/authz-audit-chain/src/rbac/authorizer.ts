@@ -59,6 +59,7 @@ export function createRbacAuthorizer(
         cluster: '',
         policies: [policy],
         users: [attributes.user],
+        grantee: attributes.user,
         attributes,
       }),
       obstacles: () => [],

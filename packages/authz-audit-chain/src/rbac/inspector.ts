@@ -10,6 +10,8 @@ export interface Requirement {
   readonly policies: readonly Policy[];
   /** The users that bindings are matched against. */
   readonly users: readonly User[];
+  /** The one of them that is the asking user and nobody else, if there is one. */
+  readonly grantee: User | undefined;
   readonly attributes: RequestAttributes;
 }
 

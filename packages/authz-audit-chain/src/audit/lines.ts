@@ -1,0 +1,63 @@
+/** One line of a log. Its text is absent if it was longer than allowed. */
+export interface Line {
+  readonly number: number;
+  readonly text: string | undefined;
+}
+
+const LINE_BREAK = /\r\n|\n|\r/;
+
+/** Cuts chunks of text or bytes into lines, and holds no more than one line at a time. */
+export class LineSplitter {
+  private readonly maxLength: number;
+  private decoder: { decode(bytes?: Uint8Array, options?: { stream: boolean }): string } | undefined;
+  private firstByte: number | undefined;
+  private partial: string | undefined = '';
+  private endedInReturn = false;
+  private count = 0;
+
+  constructor(maxLength: number) {
+    this.maxLength = maxLength;
+  }
+
+  /** The lines that a chunk completes. */
+  push(chunk: string | Uint8Array): Line[] {
+    let text = typeof chunk === 'string' ? chunk : this.decode(chunk);
+    if (text === '') return [];
+    const completesBreak = this.endedInReturn && text.startsWith('\n');
+    this.endedInReturn = text.endsWith('\r');
+    if (completesBreak) text = text.slice(1);
+    const lines: Line[] = [];
+    for (const [index, piece] of text.split(text.includes('\r') ? LINE_BREAK : '\n').entries()) {
+      if (index > 0) lines.push(this.take());
+      const fits = this.partial !== undefined && this.partial.length + piece.length <= this.maxLength;
+      this.partial = fits ? this.partial + piece : undefined;
+    }
+    return lines;
+  }
+
+  /** What is left, as the last line. */
+  end(): Line[] {
+    const rest = this.firstByte === undefined ? this.decoder?.decode() : String.fromCharCode(this.firstByte);
+    this.firstByte = undefined;
+    return [...this.push(rest ?? ''), this.take()];
+  }
+
+  private take(): Line {
+    const line = { number: ++this.count, text: this.partial };
+    this.partial = '';
+    return line;
+  }
+
+  /** A log starts with an ASCII character, so its first two bytes give UTF-16 away even without a mark. */
+  private decode(bytes: Uint8Array): string {
+    if (this.decoder) return this.decoder.decode(bytes, { stream: true });
+    const held = this.firstByte === undefined ? [] : [this.firstByte];
+    const [first, second] = [...held, ...bytes.subarray(0, 2)];
+    this.firstByte = second === undefined ? first : undefined;
+    if (second === undefined) return '';
+    const isBigEndian = first === 0xfe || (first === 0 && second !== 0);
+    const isLittleEndian = first === 0xff || (first !== 0 && second === 0);
+    this.decoder = new TextDecoder(isBigEndian ? 'utf-16be' : isLittleEndian ? 'utf-16le' : 'utf-8');
+    return this.decode(Uint8Array.from(held)) + this.decode(bytes);
+  }
+}

@@ -1,0 +1,92 @@
+import { formatRef, printable, refOf } from '@pureplane/core';
+import { quote } from '@pureplane/core/internal';
+import { DELEGATING } from '../chain/steps.js';
+import { combinedResource, type RequestAttributes } from '../model/attributes.js';
+import { CLUSTER_ANNOTATION } from '../model/names.js';
+import { decidingSteps, type Evaluation, type TraceStep } from '../model/trace.js';
+import type { Explanation } from './explain.js';
+
+const WORDS = { Allowed: 'allowed', Denied: 'denied', NoOpinion: 'no opinion', Delegated: 'passed' };
+
+function describeQuestion(attributes: RequestAttributes): string {
+  const { user, verb, resourceRequest, apiGroup, namespace, name, path } = attributes;
+  const who = user.name === '' ? `groups ${user.groups.map(quote).join(', ')}` : quote(user.name);
+  if (!resourceRequest) return `may ${who} ${verb} ${quote(path)}`;
+  const what = `${combinedResource(attributes)}${apiGroup && ` (${apiGroup})`}${name && ` ${quote(name)}`}`;
+  return `may ${who} ${verb} ${what}${namespace && ` in namespace ${quote(namespace)}`}`;
+}
+
+function heading({ about, attributes, cluster, decision, error }: Evaluation): string {
+  const question = attributes
+    ? describeQuestion(attributes)
+    : 'is the question, which is not recorded, allowed';
+  const outcome = decision === 'NoOpinion' ? 'refused' : WORDS[decision];
+  const failure = error === undefined ? '' : `, with the error: ${error}`;
+  return `${about}: ${question}${cluster && ` on cluster ${quote(cluster)}`}? ${outcome}${failure}`;
+}
+
+function describeStep({ key, verdict, reason, error }: TraceStep, decides: boolean): string {
+  // A step that delegated and has another reason only repeats the steps below it.
+  const delegation = reason.startsWith(DELEGATING) ? reason.slice(DELEGATING.length) : '';
+  const why =
+    verdict === 'Delegated' ? delegation.trim() : reason.trim().replace(/:$/, ': no rule allows it');
+  const failure = error !== undefined && verdict !== 'Delegated' ? ` (error: ${error})` : '';
+  return `${key} ${WORDS[verdict]}${why && `: ${why}`}${failure}${decides ? '  ◀' : ''}`;
+}
+
+function drawSteps(steps: readonly TraceStep[], deciding: readonly TraceStep[], indent: string): string[] {
+  const shown = steps.filter((step) => step.audited || deciding.includes(step));
+  return shown.flatMap((step, index) => {
+    const isLast = index === shown.length - 1;
+    const inner = indent + (isLast ? '   ' : '│  ');
+    return [
+      `${indent}${isLast ? '└─' : '├─'} ${describeStep(step, deciding.includes(step))}`,
+      ...(step.detail ? [`${inner}${step.steps.length > 0 ? '│  ' : ''}${step.detail}`] : []),
+      ...drawSteps(step.steps, deciding, inner),
+    ];
+  });
+}
+
+/**
+ * Draws each evaluation as a tree, with `◀` at the steps that decided. Control characters are escaped, so
+ * the text is safe in a terminal.
+ *
+ * @example
+ * formatTrace(authorizeRequest(kcp, request).trace);
+ * // request: may "bob" list pods on cluster "team"? refused
+ * // └─ 01-requiredgroups passed: logical cluster does not require groups
+ * //    └─ 02-content no opinion: no verb=access permission on /  ◀
+ */
+export function formatTrace(trace: readonly Evaluation[]): string {
+  return trace
+    .flatMap((evaluation) => [
+      heading(evaluation),
+      ...drawSteps(evaluation.steps, decidingSteps(evaluation.steps), ''),
+    ])
+    .map(printable)
+    .join('\n');
+}
+
+/**
+ * Writes an explanation for a terminal: the tree, the near misses, and the names of the objects in the fix.
+ *
+ * @example
+ * console.log(formatExplanation(unwrap(explainDecision(rbac, attributes))));
+ */
+export function formatExplanation(explanation: Explanation): string {
+  const { nearMisses, fix } = explanation;
+  const section = (title: string, items: readonly string[]): string[] =>
+    items.length > 0 ? [title, ...items.map((item) => printable(`- ${item}`))] : [];
+  const objects = (fix?.objects ?? []).map((object) => {
+    const cluster = object.metadata?.annotations?.[CLUSTER_ANNOTATION];
+    return formatRef(refOf(object)) + (cluster ? ` on cluster ${quote(cluster)}` : '');
+  });
+  return [
+    formatTrace([explanation]),
+    ...section(
+      'Near misses:',
+      nearMisses.map(({ message }) => message),
+    ),
+    ...section(fix?.sufficient ? 'These would allow it:' : 'These are needed, but not enough:', objects),
+  ].join('\n');
+}

@@ -1,0 +1,152 @@
+import assert from 'node:assert/strict';
+import {
+  type Attributes,
+  authorizeRequest,
+  buildBootstrapPolicy,
+  createKcpAuthorizer,
+  createRbacAuthorizer,
+  type HttpRequest,
+  parseAuditLog,
+} from '@pureplane/authz-audit-chain';
+import {
+  makeAccessReview,
+  makeBinding,
+  makeRole,
+  makeUser,
+  makeWorkspace,
+} from '@pureplane/authz-audit-chain/testing';
+import { type NewObject, unwrap } from '@pureplane/core';
+import { newEnforcer, newModelFromString } from 'casbin';
+import { againstJsonCost, formatDuration, growth, type Row, ratio, type Suite, time } from '../measure.js';
+import { BENCH_VERBS, type BenchPolicy, generateRbacPolicy } from '../rbac-policy.js';
+
+/** The harness spends about as long on a call as a decision takes, so decisions are timed in batches. */
+const BATCH = 100;
+
+/** A batch of decisions, half of them allowed and half refused. */
+function decisions({ objects, allowed, refused }: BenchPolicy): () => void {
+  const rbac = unwrap(createRbacAuthorizer(objects));
+  return () => {
+    for (let pair = 0; pair < BATCH / 2; pair++) {
+      assert(
+        rbac.authorize(allowed).decision === 'Allowed' && rbac.authorize(refused).decision === 'NoOpinion',
+      );
+    }
+  };
+}
+
+async function scaling(work: string, bindings: number, shape: 'users' | 'one-group'): Promise<Row> {
+  const [large, small] = [generateRbacPolicy(bindings, shape), generateRbacPolicy(50, shape)];
+  const row = await ratio(work, '× that with 50', 1.5, decisions(large), decisions(small));
+  return { ...row, detail: `${row.detail}, for ${BATCH} decisions` };
+}
+
+const CASBIN_MODEL = `
+[request_definition]
+r = sub, grp, res, act
+[policy_definition]
+p = sub, grp, res, act
+[role_definition]
+g = _, _
+[policy_effect]
+e = some(where (p.eft == allow))
+[matchers]
+m = r.res == p.res && r.act == p.act && r.grp == p.grp && g(r.sub, p.sub)`;
+
+async function againstCasbin(): Promise<Row> {
+  const policy = generateRbacPolicy(10_000);
+  const enforcer = await newEnforcer(newModelFromString(CASBIN_MODEL));
+  const roles = new Map(policy.grants.map((grant) => [grant.role, grant]));
+  await enforcer.addPolicies(
+    [...roles.values()].flatMap(({ role, apiGroup, resource }) =>
+      BENCH_VERBS.map((verb) => [role, apiGroup, resource, verb]),
+    ),
+  );
+  await enforcer.addGroupingPolicies(policy.grants.map(({ subject, role }) => [subject, role]));
+  const ask = ({ user, apiGroup, resource, verb }: Attributes): boolean =>
+    enforcer.enforceSync(user?.name, apiGroup, resource, verb);
+  const [batch = 0, pair = 0] = await time(decisions(policy), () =>
+    assert(ask(policy.allowed) && !ask(policy.refused)),
+  );
+  const [ours, theirs] = [batch / BATCH, pair / 2];
+  return {
+    work: 'RBAC decision, 10,000 bindings',
+    unit: '× faster than casbin',
+    figure: theirs / ours,
+    target: { atLeast: 100 },
+    detail: `${formatDuration(ours)} against ${formatDuration(theirs)}`,
+  };
+}
+
+/** Workspaces of four objects each, on top of the bootstrap policy. */
+function shard(workspaces: number): NewObject[] {
+  const objects = Array.from({ length: workspaces }, (_, index) => `workspace-${index}`).flatMap(
+    (cluster) => [
+      ...makeWorkspace({ cluster, admins: ['ada'] }),
+      makeRole({ name: 'reader', cluster, rules: [{ verbs: ['get', 'list'], resources: ['configmaps'] }] }),
+      makeBinding({ name: 'read', cluster, clusterRole: 'reader', users: ['ada'] }),
+    ],
+  );
+  return [...buildBootstrapPolicy('0.32'), ...objects];
+}
+
+const review: HttpRequest = {
+  cluster: 'workspace-7',
+  user: makeUser('ada'),
+  method: 'POST',
+  url: '/apis/authorization.k8s.io/v1/subjectaccessreviews',
+  body: makeAccessReview({
+    user: makeUser('ada'),
+    verb: 'get',
+    resource: 'configmaps',
+    namespace: 'default',
+  }),
+};
+
+function kcpReview(profile: '0.11' | '0.32'): Promise<Row> {
+  const kcp = unwrap(createKcpAuthorizer(shard(250), { profile }));
+  // The trace is built, but left out of the JSON cost, which it would triple.
+  return againstJsonCost(`kcp ${profile} review with all annotations`, 3, review, (request) => {
+    const { decision, reason, review: status, annotations } = authorizeRequest(kcp, request);
+    assert(status?.allowed);
+    return { decision, reason, review: status, annotations };
+  });
+}
+
+function auditLog(events: number): string {
+  const { annotations } = authorizeRequest(
+    unwrap(createKcpAuthorizer(shard(10), { profile: '0.32' })),
+    review,
+  );
+  const event = {
+    kind: 'Event',
+    stage: 'ResponseComplete',
+    verb: 'create',
+    requestURI: review.url,
+    user: { username: 'ada' },
+  };
+  return Array.from({ length: events }, (_, index) =>
+    JSON.stringify({ ...event, auditID: `id-${index}`, requestObject: review.body, annotations }),
+  ).join('\n');
+}
+
+export const suite: Suite = async () => [
+  await scaling('RBAC decision, 10,000 bindings', 10_000, 'users'),
+  await scaling('RBAC decision, 100,000 bindings', 100_000, 'users'),
+  await scaling('RBAC decision, 10,000 bindings of one group', 10_000, 'one-group'),
+  await againstCasbin(),
+  await kcpReview('0.11'),
+  await kcpReview('0.32'),
+  ...(await growth('createRbacAuthorizer', (size) => {
+    const { objects } = generateRbacPolicy(size);
+    return () => unwrap(createRbacAuthorizer(objects));
+  })),
+  ...(await growth('createKcpAuthorizer', (size) => {
+    const objects = shard(size / 4);
+    return () => unwrap(createKcpAuthorizer(objects, { profile: '0.32' }));
+  })),
+  ...(await growth('parseAuditLog', (size) => {
+    const log = auditLog(size);
+    return () => unwrap(parseAuditLog(log));
+  })),
+];
