@@ -114,9 +114,6 @@ importers:
       '@pureplane/vcap-services-builder':
         specifier: workspace:*
         version: link:../vcap-services-builder
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
 
   packages/examples:
     dependencies:
@@ -213,12 +210,10 @@ importers:
       '@pureplane/core':
         specifier: workspace:*
         version: link:../core
-      '@scure/base':
-        specifier: ^2.4.0
-        version: 2.4.0
       '@standard-schema/spec':
         specifier: ^1.1.0
         version: 1.1.0
+    devDependencies:
       zod:
         specifier: ^4.6.7
         version: 4.6.7

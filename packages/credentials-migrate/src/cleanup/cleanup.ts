@@ -1,0 +1,104 @@
+import { formatRef, refOf } from '@pureplane/core';
+import { type ClusterObject, quote } from '@pureplane/core/internal';
+import { entriesOf, formatOf, type KorifiInstance } from '@pureplane/vcap-services-builder/internal';
+import { hasOtherOwner, isOwnedBy } from '../cluster/owners.js';
+import { binaryKeysOf, readSource, SECRET_NAME, type Source } from '../instance/source.js';
+import type { Obstacle, Planning } from '../planning.js';
+import type { Usage } from './usage.js';
+
+const USERS_SHOWN = 5;
+
+/** The flat Secrets that an instance names, owns or shares its name with. */
+export function legacySecretsOf(
+  { snapshot }: Planning,
+  usage: Usage,
+  instance: KorifiInstance,
+): ClusterObject[] {
+  const { namespace, name, secretName } = instance;
+  const named = [secretName, name].flatMap((candidate) => snapshot.get('Secret', namespace, candidate) ?? []);
+  return [...new Set([...named, ...usage.secretsOwnedBy(instance)])].filter(
+    (secret) =>
+      !secret.metadata.deletionTimestamp &&
+      formatOf(secret.type, [...(entriesOf(secret)?.keys() ?? [])]) === 'legacy',
+  );
+}
+
+/** Plans the deletion of those of an instance's legacy Secrets that provably nothing needs. */
+export function cleanUpInstance(planning: Planning, usage: Usage, instance: KorifiInstance): void {
+  const { draft } = planning;
+  const { object } = instance;
+  const source = readSource(planning, instance);
+  for (const secret of legacySecretsOf(planning, usage, instance)) {
+    const name = quote(secret.metadata.name ?? '');
+    if (!isOwnedBy(secret, object) || hasOtherOwner(secret, object)) {
+      const message = `The Secret ${name} is kept: it does not belong to the instance alone, so it may have other users.`;
+      planning
+        .about(object)
+        .warning('secret-not-owned', SECRET_NAME, message, 'Delete it yourself once nothing needs it.');
+      continue;
+    }
+    const obstacles = findObstacles(usage, instance, secret, source);
+    planning.block(object, obstacles);
+    if (obstacles.length > 0 || source.format !== 'document') continue;
+    const unseen = (['Pod', 'StatefulSet'] as const).find((kind) => !usage.sees(kind, instance));
+    if (unseen) {
+      const message = `The Secret ${name} is deleted without a look at ${unseen}s, since none were given.`;
+      planning
+        .about(object)
+        .warning('objects-incomplete', SECRET_NAME, message, 'Pass both Pods and StatefulSets.');
+    }
+    // The deletion cannot be undone, so what makes it safe is checked once more just before it.
+    draft.requireUnchanged(source.secret);
+    draft.requireUnchanged(object);
+    draft.delete(secret);
+  }
+}
+
+function findObstacles(
+  usage: Usage,
+  instance: KorifiInstance,
+  secret: ClusterObject,
+  source: Source,
+): Obstacle[] {
+  const name = secret.metadata.name ?? '';
+  const obstacles: Obstacle[] = [];
+  const keep = (code: Obstacle['code'], cause: string, hint: string): void => {
+    obstacles.push({
+      code,
+      path: SECRET_NAME,
+      message: `The Secret ${quote(name)} is kept: ${cause}.`,
+      hint,
+    });
+  };
+  const users = usage
+    .usersOf(instance, name)
+    .map((user) => formatRef(refOf(user)))
+    .sort();
+  if (users.length > 0) {
+    const more = users.length > USERS_SHOWN ? ` and ${users.length - USERS_SHOWN} more` : '';
+    const hint = "Run the phase 'switch', and wait for the apps to finish rolling.";
+    keep('secret-in-use', `it may still be needed by ${users.slice(0, USERS_SHOWN).join(', ')}${more}`, hint);
+  }
+  if (name !== instance.secretName && (source.format !== 'document' || source.json === undefined)) {
+    keep(
+      'credentials-invalid',
+      `its replacement ${quote(instance.secretName)} is missing or invalid`,
+      'Repair that first.',
+    );
+  }
+  const entries = entriesOf(secret);
+  for (const key of binaryKeysOf(entries)) {
+    keep(
+      'value-not-text',
+      `the key ${quote(key)} holds bytes that a JSON copy cannot`,
+      'Save them, then delete it yourself.',
+    );
+  }
+  const gap = entries ? usage.findGap(instance) : 'its entries could not be read';
+  if (gap) {
+    const hint =
+      'Pass the Pods, StatefulSets and bindings. If there are none of a kind, name it in the option listed.';
+    keep('objects-incomplete', gap, hint);
+  }
+  return obstacles;
+}

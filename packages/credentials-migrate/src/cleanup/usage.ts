@@ -1,0 +1,122 @@
+import { type ClusterObject, groupOf, valueAt } from '@pureplane/core/internal';
+import { KORIFI_GROUP, type KorifiInstance } from '@pureplane/vcap-services-builder/internal';
+import { servicesIn } from '../app/vcap.js';
+import { serviceBindingOf } from '../binding/service-binding.js';
+import { append, listAt, scopedKey, textAt } from '../cluster/snapshot.js';
+import type { Planning } from '../planning.js';
+import { isRollingOut, isWorkload, secretsListedBy, secretsUsedBy } from './workloads.js';
+
+const STATUS_REFERENCES = ['binding', 'credentials', 'mountSecretRef', 'envSecretRef'];
+
+/** Who uses which Secret, and whether the objects are enough to tell. */
+export class Usage {
+  private readonly users = new Map<string, ClusterObject[]>();
+  private readonly owned = new Map<string, ClusterObject[]>();
+  private readonly rollouts = new Map<string, ClusterObject[]>();
+  /** Kinds by namespace. */
+  private readonly seen = new Set<string>();
+  /** Instances, and for ServiceBindings namespaces, that have a binding which was not given. */
+  private readonly hiddenBindings = new Set<string>();
+  private readonly listed: Set<string>;
+
+  constructor(
+    private readonly planning: Planning,
+    objects: readonly unknown[],
+  ) {
+    // An empty PodList says as much as the option does.
+    const emptyLists = objects.filter(
+      (object) => valueAt(object, ['items']) !== undefined && listAt(object, 'items').length === 0,
+    );
+    this.listed = new Set([
+      ...(planning.options.listed ?? []),
+      ...emptyLists.map((list) => textAt(list, 'kind')?.replace(/List$/, '') ?? ''),
+    ]);
+    for (const object of planning.snapshot.all) this.add(object);
+  }
+
+  /** The Secrets that name an instance as an owner. */
+  secretsOwnedBy({ namespace, name }: KorifiInstance): readonly ClusterObject[] {
+    return this.owned.get(scopedKey(namespace, name)) ?? [];
+  }
+
+  /** The objects that name a Secret, and the instance's StatefulSets whose old pods, unseen, may mount it. */
+  usersOf(instance: KorifiInstance, secretName: string): ClusterObject[] {
+    const { snapshot } = this.planning;
+    const { namespace } = instance;
+    const apps = this.sees('Pod', instance)
+      ? []
+      : snapshot.bindingsOf(instance).map(({ appName }) => appName);
+    return [
+      ...snapshot.instancesUsing(namespace, secretName).map(({ object }) => object),
+      ...(this.users.get(scopedKey(namespace, secretName)) ?? []),
+      ...apps.flatMap((app) => this.rollouts.get(scopedKey(namespace, app)) ?? []),
+    ];
+  }
+
+  /** What would have to be given as well, before the absence of users means anything. */
+  findGap(instance: KorifiInstance): string | undefined {
+    const { planning, hiddenBindings, listed } = this;
+    const { namespace, name } = instance;
+    if (planning.snapshot.isIncomplete) return 'some objects could not be read';
+    if (!this.sees('Pod', instance) && !this.sees('StatefulSet', instance))
+      return 'no Pods or StatefulSets of its namespace were given';
+    const hasHidden =
+      hiddenBindings.has(scopedKey(namespace, name)) || hiddenBindings.has(scopedKey(namespace, ''));
+    if (hasHidden && !listed.has('CFServiceBinding'))
+      return 'other objects name a CFServiceBinding that was not given';
+    const lacksServiceBinding =
+      planning.versionOf(instance) === '0.12' &&
+      planning.snapshot
+        .bindingsOf(instance)
+        .some((binding) => binding.mountName && !serviceBindingOf(planning, binding));
+    return lacksServiceBinding && !listed.has('ServiceBinding')
+      ? 'the ServiceBinding of one of its bindings was not given'
+      : undefined;
+  }
+
+  /** Whether a kind was listed where it matters. A space whose instance has no bindings may well run nothing. */
+  sees(kind: 'Pod' | 'StatefulSet', instance: KorifiInstance): boolean {
+    const { snapshot } = this.planning;
+    if (this.listed.has(kind) || this.seen.has(scopedKey(instance.namespace, kind))) return true;
+    return snapshot.has(kind) && snapshot.bindingsOf(instance).length === 0;
+  }
+
+  private add(object: ClusterObject): void {
+    const { kind, metadata } = object;
+    const { namespace = '', ownerReferences = [], labels } = metadata;
+    const noteHidden = (binding: string | null | undefined, instance: string): void => {
+      if (binding && !this.planning.snapshot.get('CFServiceBinding', namespace, binding)) {
+        this.hiddenBindings.add(scopedKey(namespace, instance));
+      }
+    };
+    this.seen.add(scopedKey(namespace, kind));
+    for (const name of secretsNamedBy(object)) append(this.users, scopedKey(namespace, name), object);
+    if (kind === 'Secret') {
+      for (const owner of ownerReferences) {
+        if (owner.kind === 'CFServiceInstance') append(this.owned, scopedKey(namespace, owner.name), object);
+      }
+      for (const { bindingGuid, instanceGuid } of servicesIn(this.planning, object) ?? []) {
+        if (instanceGuid) noteHidden(bindingGuid, instanceGuid);
+      }
+    } else if (
+      kind === 'ServiceBinding' &&
+      textAt(object, 'spec', 'service', 'kind') === 'CFServiceBinding'
+    ) {
+      noteHidden(textAt(object, 'spec', 'service', 'name'), '');
+    } else if (kind === 'StatefulSet' && isRollingOut(object)) {
+      append(this.rollouts, scopedKey(namespace, labels?.[`${KORIFI_GROUP}/app-guid`] ?? ''), object);
+    }
+  }
+}
+
+function secretsNamedBy(object: ClusterObject): Iterable<string> {
+  const { apiVersion, kind } = object;
+  if (isWorkload(groupOf(apiVersion), kind)) return secretsUsedBy(object);
+  if (kind === 'CFApp') return secretsListedBy(object);
+  if (kind !== 'CFServiceBinding' && kind !== 'ServiceBinding') return [];
+  const names = STATUS_REFERENCES.map((field) => textAt(object, 'status', field, 'name'));
+  // A ServiceBinding can also take a Secret as its service.
+  if (textAt(object, 'spec', 'service', 'kind') === 'Secret')
+    names.push(textAt(object, 'spec', 'service', 'name'));
+  return new Set(names.filter((name) => name !== undefined));
+}

@@ -1,0 +1,151 @@
+import type { Diagnostic, InputCode, Limits, Result } from '@pureplane/core';
+import {
+  type ClusterObject,
+  compareUtf8,
+  groupOf,
+  readObjects,
+  succeed,
+  valueAt,
+} from '@pureplane/core/internal';
+import {
+  compareByAge,
+  KORIFI_GROUP,
+  type KorifiBinding,
+  type KorifiInstance,
+  readBinding,
+  readInstance,
+} from '@pureplane/vcap-services-builder/internal';
+
+const GROUPS = new Map([
+  ['Secret', ''],
+  ['CFApp', KORIFI_GROUP],
+  ['CFServiceInstance', KORIFI_GROUP],
+  ['CFServiceBinding', KORIFI_GROUP],
+  ['ServiceBinding', 'servicebinding.io'],
+]);
+
+/** A key for something in a namespace. The length keeps any two pairs apart. */
+export function scopedKey(namespace: string, name: string): string {
+  return `${namespace.length}:${namespace}/${name}`;
+}
+
+/** Adds to the list under a key. */
+export function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
+  const list = lists.get(key);
+  if (list) list.push(item);
+  else lists.set(key, [item]);
+}
+
+/** The caller's objects, indexed. The order in which they were given makes no difference. */
+export class Snapshot {
+  readonly instances: KorifiInstance[] = [];
+  /** App bindings, oldest first. */
+  readonly bindings: KorifiBinding[] = [];
+  /** Whether some object could not be read, so that absence proves nothing. */
+  readonly isIncomplete: boolean;
+
+  private readonly objects = new Map<string, Map<string, ClusterObject>>();
+  private readonly unreadable = new Set<string>();
+  private readonly instancesByName = new Map<string, KorifiInstance>();
+  private readonly instancesBySecret = new Map<string, KorifiInstance[]>();
+  private readonly bindingsByInstance = new Map<string, KorifiBinding[]>();
+  private readonly bindingsByApp = new Map<string, KorifiBinding[]>();
+
+  constructor(
+    /** Everything that was read, workloads included if they were asked for. */
+    readonly all: readonly ClusterObject[],
+    diagnostics: Diagnostic<InputCode>[],
+  ) {
+    for (const object of all) this.add(object, diagnostics);
+    this.instances.sort((a, b) => compareUtf8(a.namespace, b.namespace) || compareUtf8(a.name, b.name));
+    this.bindings.sort((a, b) => compareUtf8(a.namespace, b.namespace) || compareByAge(a, b));
+    for (const instance of this.instances) {
+      this.instancesByName.set(scopedKey(instance.namespace, instance.name), instance);
+      for (const name of new Set([instance.secretName, instance.credentialsName])) {
+        if (name) append(this.instancesBySecret, scopedKey(instance.namespace, name), instance);
+      }
+    }
+    for (const binding of this.bindings) {
+      append(this.bindingsByInstance, scopedKey(binding.namespace, binding.instanceName), binding);
+      append(this.bindingsByApp, scopedKey(binding.namespace, binding.appName), binding);
+    }
+    for (const { object } of diagnostics) {
+      if (object) this.unreadable.add(`${object.kind}/${scopedKey(object.namespace ?? '', object.name)}`);
+    }
+    this.isIncomplete = diagnostics.length > 0;
+  }
+
+  get(kind: string, namespace: string, name: string): ClusterObject | undefined {
+    return this.objects.get(kind)?.get(scopedKey(namespace, name));
+  }
+
+  ofKind(kind: string): Iterable<ClusterObject> {
+    return this.objects.get(kind)?.values() ?? [];
+  }
+
+  has(kind: string): boolean {
+    return this.objects.has(kind);
+  }
+
+  /** Whether the object was given but had to be ignored. It exists, and nothing more is known. */
+  isUnreadable(kind: string, namespace: string, name: string): boolean {
+    return this.isIncomplete && this.unreadable.has(`${kind}/${scopedKey(namespace, name)}`);
+  }
+
+  instance(namespace: string, name: string): KorifiInstance | undefined {
+    return this.instancesByName.get(scopedKey(namespace, name));
+  }
+
+  /** The instances whose spec or status names a Secret. */
+  instancesUsing(namespace: string, secretName: string): readonly KorifiInstance[] {
+    return this.instancesBySecret.get(scopedKey(namespace, secretName)) ?? [];
+  }
+
+  /** An instance's bindings, without those being deleted. */
+  bindingsOf({ namespace, name }: KorifiInstance): KorifiBinding[] {
+    return (this.bindingsByInstance.get(scopedKey(namespace, name)) ?? []).filter(
+      ({ deleting }) => !deleting,
+    );
+  }
+
+  /** An app's bindings, with those being deleted. */
+  bindingsOfApp(namespace: string, app: string): readonly KorifiBinding[] {
+    return this.bindingsByApp.get(scopedKey(namespace, app)) ?? [];
+  }
+
+  private add(object: ClusterObject, diagnostics: Diagnostic<InputCode>[]): void {
+    const { kind, metadata } = object;
+    const ofKind = this.objects.get(kind) ?? new Map<string, ClusterObject>();
+    const key = scopedKey(metadata.namespace ?? '', metadata.name ?? '');
+    if (ofKind.has(key)) return;
+    this.objects.set(kind, ofKind.set(key, object));
+    const instance = kind === 'CFServiceInstance' && readInstance(object, diagnostics);
+    const binding = kind === 'CFServiceBinding' && readBinding(object, diagnostics);
+    if (instance) this.instances.push(instance);
+    if (binding && binding.appName !== '') this.bindings.push(binding);
+  }
+}
+
+/** Reads the kinds that the migration writes, and those that `alsoWanted` picks. */
+export function readSnapshot(
+  objects: unknown,
+  limits: Limits,
+  alsoWanted?: (group: string, kind: string) => boolean,
+): Result<Snapshot, InputCode> {
+  const isWanted = (apiVersion: string, kind: string): boolean =>
+    GROUPS.get(kind) === groupOf(apiVersion) || (alsoWanted?.(groupOf(apiVersion), kind) ?? false);
+  const read = readObjects(objects, isWanted, limits);
+  return read.ok ? succeed(new Snapshot(read.value, read.diagnostics), read.diagnostics) : read;
+}
+
+/** The non-empty string under a path. */
+export function textAt(root: unknown, ...path: string[]): string | undefined {
+  const value = valueAt(root, path);
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** The list under a path, or an empty one. */
+export function listAt(root: unknown, ...path: string[]): readonly unknown[] {
+  const value = valueAt(root, path);
+  return Array.isArray(value) ? value : [];
+}

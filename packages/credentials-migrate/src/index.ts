@@ -1,0 +1,19 @@
+export type { MigrationCode } from './codes.js';
+export type { ListedKind, MigrationOptions, MigrationPhase, WriteOptions } from './options.js';
+export {
+  type PlanBindingMigrationOptions,
+  type PlanCredentialsMigrationOptions,
+  type PlanInstanceMigrationOptions,
+  planBindingMigration,
+  planCredentialsMigration,
+  planInstanceMigration,
+} from './planners/migration.js';
+export { type PlanCredentialsUpdateOptions, planCredentialsUpdate } from './planners/update.js';
+export type { CredentialsPlan, PathMove } from './planning.js';
+export { formatCredentialsPlan, formatMigrationReport } from './report/format.js';
+export {
+  buildMigrationReport,
+  type InstanceReport,
+  type MigrationReport,
+  type MigrationStage,
+} from './report/report.js';

@@ -1,0 +1,196 @@
+import { type ClusterObject, quote } from '@pureplane/core/internal';
+import {
+  CREDENTIALS_KEY,
+  entriesOf,
+  type KorifiInstance,
+  textEntry,
+  USER_PROVIDED,
+} from '@pureplane/vcap-services-builder/internal';
+import { findMountObstacles, isLegacyBinding } from '../binding/mount.js';
+import { documentOf } from '../cluster/secrets.js';
+import { type Condition, isConditionTrue, READY, writeStatus } from '../cluster/status.js';
+import { hasReady } from '../cluster/version.js';
+import type { Obstacle, Planning } from '../planning.js';
+import { copyOf, findCopyObstacles, hasNoMigration, switchToCopy, writeCopy } from './copy.js';
+import { binaryKeysOf, readSource, SECRET_NAME, type Source } from './source.js';
+import type { InstanceState } from './state.js';
+
+const AVAILABLE = 'CredentialSecretAvailable';
+
+/** Plans an instance's Secrets and status. With `maySwitch`, a legacy instance is also pointed at its copy. */
+export function reconcileInstance(
+  planning: Planning,
+  instance: KorifiInstance,
+  maySwitch: boolean,
+): InstanceState {
+  const source = readSource(planning, instance);
+  if (source.format === 'document' && source.json !== undefined) {
+    return publish(planning, instance, source.secret, source.json, true);
+  }
+  if (source.format !== 'legacy' || source.json === undefined)
+    return refuse(planning, instance, source, source.obstacles);
+  const { secret, json } = source;
+  const obstacles = findCopyObstacles(planning, instance, json);
+  if (obstacles.length > 0) return refuse(planning, instance, source, obstacles);
+
+  const isNew = copyOf(planning, instance) === undefined;
+  explainCopy(planning, instance, secret, isNew);
+  const copy = writeCopy(planning, instance, json);
+  const isSwitched = maySwitch && canMoveBindings(planning, instance, json);
+  if (isSwitched) switchToCopy(planning, instance, secret, copy);
+  else if (hasNoMigration(planning, instance)) {
+    planning
+      .about(instance.object)
+      .warning(
+        'instance-stranded',
+        SECRET_NAME,
+        'This Korifi no longer reads legacy Secrets, so the instance is not ready and cannot be updated.',
+        "Run the phase 'switch'.",
+      );
+  }
+  return publish(planning, instance, copy, json, isSwitched);
+}
+
+/** What an instance offers as it stands, for a plan that does not write it. */
+export function observeInstance(planning: Planning, instance: KorifiInstance): InstanceState {
+  const { credentialsName, secretName } = instance;
+  const source = readSource(planning, instance);
+  const json = trustedDocument(planning, instance, source, source.obstacles);
+  return {
+    instance,
+    credentialsName,
+    json,
+    isSwitched: json !== undefined && credentialsName === secretName,
+  };
+}
+
+/** Plans the status of an instance whose document is in `secret`. */
+export function publish(
+  planning: Planning,
+  instance: KorifiInstance,
+  secret: ClusterObject,
+  json: string,
+  isSwitched: boolean,
+): InstanceState {
+  const { object } = instance;
+  const { name, resourceVersion } = planning.draft.latest(secret).metadata;
+  // Only the server knows the version of a Secret that this plan writes, so the next plan records it.
+  if (planning.draft.isWritten(secret)) planning.requeueAfter(1);
+  if (instance.credentialsName === undefined && isConditionTrue(object, AVAILABLE)) {
+    planning
+      .about(object)
+      .warning(
+        'crd-outdated',
+        ['status', 'credentials'],
+        'The server seems to drop status.credentials, so the migration cannot finish.',
+        "Install the CRDs of Korifi 0.12 or later, and do not run the phase 'switch' before that.",
+      );
+  }
+  const isRecent = planning.versionOf(instance) === '0.18';
+  const conditions: Condition[] = [];
+  if (!isRecent) conditions.push({ type: AVAILABLE, status: 'True', reason: 'SecretFound', message: '' });
+  if (isSwitched && (isRecent || hasReady(object))) conditions.push(READY);
+  const observed = resourceVersion && { credentialsObservedVersion: resourceVersion };
+  writeStatus(planning, object, { binding: undefined, credentials: { name }, ...observed }, conditions);
+  return { instance, credentialsName: name, json, isSwitched };
+}
+
+/** Reports why an instance cannot go on, and says so in its condition. Nothing else of it is written. */
+function refuse(
+  planning: Planning,
+  instance: KorifiInstance,
+  source: Source,
+  obstacles: readonly Obstacle[],
+): InstanceState {
+  const { object, credentialsName } = instance;
+  planning.block(object, obstacles);
+  if (source.format === 'missing') planning.requeueAfter(2);
+  if (source.format !== 'unreadable') {
+    const type = planning.versionOf(instance) === '0.18' ? READY.type : AVAILABLE;
+    const reasons = {
+      missing: 'CredentialsSecretNotAvailable',
+      legacy: 'FailedReconcilingCredentialsSecret',
+      document: 'SecretInvalid',
+      ambiguous: 'SecretInvalid',
+    };
+    const message = obstacles[0]?.message ?? '';
+    writeStatus(planning, object, { binding: undefined }, [
+      { type, status: 'False', reason: reasons[source.format], message },
+    ]);
+  }
+  return {
+    instance,
+    credentialsName,
+    json: trustedDocument(planning, instance, source, obstacles),
+    isSwitched: false,
+  };
+}
+
+/** The last good document stays in use when its source is gone. The copy of a blocked source may be damaged. */
+function trustedDocument(
+  planning: Planning,
+  instance: KorifiInstance,
+  source: Source,
+  obstacles: readonly Obstacle[],
+): string | undefined {
+  const { namespace, credentialsName } = instance;
+  const isBlocked = obstacles.length > 0 && source.format !== 'missing' && source.format !== 'document';
+  if (isBlocked || credentialsName === undefined) return undefined;
+  return documentOf(planning.draft.get('Secret', namespace, credentialsName), planning);
+}
+
+/** After a switch the legacy Secret goes stale, so no binding may be left on it. */
+function canMoveBindings(planning: Planning, instance: KorifiInstance, json: string): boolean {
+  const obstacles = planning.snapshot
+    .bindingsOf(instance)
+    .filter((binding) => isLegacyBinding(binding, instance))
+    .flatMap((binding) => findMountObstacles(planning, binding, instance, json));
+  planning.block(
+    instance.object,
+    obstacles.map((obstacle) => ({ ...obstacle, path: SECRET_NAME })),
+  );
+  return obstacles.length === 0;
+}
+
+function explainCopy(
+  planning: Planning,
+  { object, secretName }: KorifiInstance,
+  legacy: ClusterObject,
+  isNew: boolean,
+): void {
+  const report = planning.about(object);
+  const entries = entriesOf(legacy);
+  const { binaryValues, dropAddedType } = planning.options;
+  for (const key of binaryValues === undefined ? [] : binaryKeysOf(entries)) {
+    const fate = binaryValues === 'base64' ? 'is copied as base64' : 'is damaged in the copy';
+    report.warning(
+      'value-not-text',
+      SECRET_NAME,
+      `The binary value of ${quote(key)} ${fate}.`,
+      'Keep the legacy Secret.',
+    );
+  }
+  if (!isNew) return;
+  if (textEntry(entries, 'type') === USER_PROVIDED) {
+    if (dropAddedType) report.info('key-dropped', SECRET_NAME, 'The copy leaves out "type":"user-provided".');
+    else {
+      const message =
+        'The copy keeps "type":"user-provided", which Korifi may have added: running apps see it already.';
+      report.info(
+        'type-added',
+        SECRET_NAME,
+        message,
+        'Set dropAddedType, or update the credentials, to remove it.',
+      );
+    }
+  }
+  if (entries?.size === 1 && entries.has(CREDENTIALS_KEY)) {
+    const message = `By its type the Secret ${quote(secretName)} is a legacy one, so its only key, "credentials", is copied as a string.`;
+    report.warning(
+      'secret-ambiguous',
+      SECRET_NAME,
+      message,
+      'If that is the whole document, recreate the Secret as Opaque.',
+    );
+  }
+}

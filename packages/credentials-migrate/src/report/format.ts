@@ -1,0 +1,57 @@
+import { formatDiagnostic, formatPlan, formatRef, printable } from '@pureplane/core';
+import { quote } from '@pureplane/core/internal';
+import type { CredentialsPlan } from '../planning.js';
+import type { InstanceReport, MigrationReport } from './report.js';
+
+/**
+ * Writes a plan for review: its actions, the apps that restart and the paths that move. It shows no value.
+ *
+ * @example
+ * console.log(formatCredentialsPlan(plan));
+ * // 1. create Secret space-1/si-1-migrated
+ * // …
+ * // No app restarts.
+ */
+export function formatCredentialsPlan(plan: CredentialsPlan): string {
+  const restarts = plan.restarts.map((app) => `Restarts ${formatRef(app)}.`);
+  const moves = plan.moves.map(({ app, from, to }) =>
+    printable(`Moves ${from} to ${to} in ${formatRef(app)}.`),
+  );
+  return [formatPlan(plan), ...(restarts.length > 0 ? restarts : ['No app restarts.']), ...moves].join('\n');
+}
+
+/**
+ * Writes a report for a person. It shows no value.
+ *
+ * @example
+ * console.log(formatMigrationReport(unwrap(buildMigrationReport(objects))));
+ * // CFServiceInstance space-1/si-1 "orders-db": copied, next: switch
+ * // The migration cannot be retired yet.
+ */
+export function formatMigrationReport({ instances, canRetire }: MigrationReport): string {
+  const verdict = canRetire ? 'The migration can be retired.' : 'The migration cannot be retired yet.';
+  return [...instances.flatMap(formatInstance), verdict].join('\n');
+}
+
+function formatInstance({
+  instance,
+  displayName,
+  stage,
+  stranded,
+  nextPhase,
+  legacyBindings,
+  blockers,
+}: InstanceReport): string[] {
+  const standing = [stage, stranded && 'stranded', nextPhase && `next: ${nextPhase}`]
+    .filter(Boolean)
+    .join(', ');
+  return [
+    `${formatRef(instance)} ${quote(displayName)}: ${standing}`,
+    ...legacyBindings.map(({ app }) => `  ${formatRef(app)} mounts the legacy Secret`),
+    ...blockers.flatMap((blocker) =>
+      formatDiagnostic(blocker)
+        .split('\n')
+        .map((line) => `  ${line}`),
+    ),
+  ];
+}

@@ -1,0 +1,143 @@
+import { type Diagnostic, type ObjectLike, type ObjectRef, type Result, refOf } from '@pureplane/core';
+import { succeed } from '@pureplane/core/internal';
+import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
+import { isLegacyBinding } from '../binding/mount.js';
+import { prepareBinding } from '../binding/prepare.js';
+import { cleanUpInstance, legacySecretsOf } from '../cleanup/cleanup.js';
+import { Usage } from '../cleanup/usage.js';
+import { isWorkload } from '../cleanup/workloads.js';
+import { documentOf, isSameDocument } from '../cluster/secrets.js';
+import type { MigrationCode } from '../codes.js';
+import { copyNameOf, copyOf, hasNoMigration } from '../instance/copy.js';
+import { reconcileInstance } from '../instance/reconcile.js';
+import { readSource, type Source } from '../instance/source.js';
+import type { MigrationOptions, MigrationPhase } from '../options.js';
+import { isMigratable } from '../planners/target.js';
+import { appRefOf, type Planning, startPlanning } from '../planning.js';
+
+/**
+ * How far an instance has come.
+ * - `legacy`: it has no up-to-date copy.
+ * - `copied`: the copy is in use, and the legacy Secret is still the source.
+ * - `switching`: the instance is switched, and some binding still mounts the legacy Secret.
+ * - `switched`: only the legacy Secret is left.
+ * - `done`: nothing is left, or it never was legacy.
+ * - `unknown`: its Secret is missing, invalid or ambiguous.
+ */
+export type MigrationStage = 'legacy' | 'copied' | 'switching' | 'switched' | 'done' | 'unknown';
+
+/** Where one instance stands. */
+export type InstanceReport = {
+  instance: ObjectRef;
+  displayName: string;
+  stage: MigrationStage;
+  /** The phase that takes it further. */
+  nextPhase: MigrationPhase | null;
+  /** Whether it still has a legacy source under a Korifi that no longer reads those. */
+  stranded: boolean;
+  /** The bindings that mount a legacy Secret. The switch restarts their apps. */
+  legacyBindings: { binding: ObjectRef; app: ObjectRef }[];
+  legacySecrets: ObjectRef[];
+  /** What stands in the way of the switch, or after it of the cleanup. */
+  blockers: Diagnostic<MigrationCode>[];
+};
+
+/** Where the migration stands. */
+export type MigrationReport = {
+  instances: InstanceReport[];
+  /** Whether nothing depends on the migration any more, so that a Korifi without it is safe. */
+  canRetire: boolean;
+};
+
+const NEXT_PHASE = {
+  legacy: 'copy',
+  copied: 'switch',
+  switching: 'switch',
+  switched: 'cleanup',
+  done: null,
+  unknown: null,
+} as const;
+
+/**
+ * Tells where each user-provided instance stands, and whether the migration can be retired. That takes
+ * every instance switched and every binding on a Secret of its own; rebinding the apps is not enough.
+ *
+ * @example
+ * const { instances, canRetire } = unwrap(buildMigrationReport(objects));
+ */
+export function buildMigrationReport(
+  objects: readonly ObjectLike[],
+  options: MigrationOptions = {},
+): Result<MigrationReport, MigrationCode> {
+  // The report tries the phases out and throws their actions away, so the time does not matter.
+  const started = startPlanning(objects, { ...options, now: new Date(0) }, isWorkload);
+  if (!started.ok) return started;
+  const planning = started.value;
+  const { snapshot, diagnostics } = planning;
+  const usage = new Usage(planning, objects);
+  const instances = snapshot.instances
+    .filter(isMigratable)
+    .map((instance) => reportInstance(planning, usage, instance));
+  const orphans = snapshot.bindings.filter(
+    ({ namespace, name, instanceName, mountName = name, deleting }) =>
+      !deleting && mountName !== name && !snapshot.instance(namespace, instanceName),
+  );
+  for (const { object } of orphans) {
+    const message = 'The binding mounts a legacy Secret, and its instance is not among the objects.';
+    planning
+      .about(object)
+      .warning('instance-not-found', ['spec', 'service', 'name'], message, 'Pass it, or delete the binding.');
+  }
+  const canRetire =
+    !snapshot.isIncomplete &&
+    orphans.length === 0 &&
+    instances.every(({ stage }) => stage === 'switched' || stage === 'done');
+  return succeed({ instances, canRetire }, diagnostics);
+}
+
+function reportInstance(planning: Planning, usage: Usage, instance: KorifiInstance): InstanceReport {
+  const source = readSource(planning, instance);
+  const bindings = planning.snapshot.bindingsOf(instance);
+  const legacyBindings = bindings.filter((binding) => isLegacyBinding(binding, instance));
+  const legacySecrets = legacySecretsOf(planning, usage, instance);
+  const stage = stageOf(planning, instance, source, legacyBindings.length > 0, legacySecrets.length > 0);
+
+  const before = planning.diagnostics.length;
+  if (stage === 'switched') cleanUpInstance(planning, usage, instance);
+  else {
+    const state = reconcileInstance(planning, instance, true);
+    for (const binding of bindings) prepareBinding(planning, binding, state, true);
+  }
+  return {
+    instance: refOf(instance.object),
+    displayName: instance.displayName,
+    stage,
+    nextPhase: NEXT_PHASE[stage],
+    stranded: source.format === 'legacy' && hasNoMigration(planning, instance),
+    legacyBindings: legacyBindings.map((binding) => ({
+      binding: refOf(binding.object),
+      app: appRefOf(binding),
+    })),
+    legacySecrets: legacySecrets.map(refOf),
+    blockers: planning.diagnostics
+      .splice(before)
+      .filter(({ severity, code }) => severity === 'error' || code === 'secret-not-owned'),
+  };
+}
+
+function stageOf(
+  planning: Planning,
+  instance: KorifiInstance,
+  source: Source,
+  hasLegacyBindings: boolean,
+  hasLegacySecrets: boolean,
+): MigrationStage {
+  const { secretName, credentialsName = secretName } = instance;
+  if (source.format === 'legacy') {
+    const isCurrent = isSameDocument(documentOf(copyOf(planning, instance), planning), source.json);
+    return isCurrent && credentialsName === copyNameOf(instance) ? 'copied' : 'legacy';
+  }
+  if (source.json === undefined) return 'unknown';
+  if (hasLegacyBindings || credentialsName !== secretName) return 'switching';
+  return hasLegacySecrets ? 'switched' : 'done';
+}

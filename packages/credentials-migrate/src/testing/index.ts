@@ -1,0 +1,10 @@
+export {
+  type MakeInstanceOptions,
+  type MakeLegacyInstanceOptions,
+  type MakeMigratedInstanceOptions,
+  type MakeNewBindingOptions,
+  makeInstance,
+  makeLegacyInstance,
+  makeMigratedInstance,
+  makeNewBinding,
+} from './builders.js';

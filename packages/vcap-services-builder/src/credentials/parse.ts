@@ -1,0 +1,121 @@
+import {
+  DEFAULT_LIMITS,
+  type Diagnostic,
+  type FieldPath,
+  type LimitOptions,
+  type Limits,
+  type Result,
+} from '@pureplane/core';
+import { conclude, createReporter, fail, resolveLimits, succeed } from '@pureplane/core/internal';
+import type { VcapCode } from '../codes.js';
+import { type CompactJson, compactJson } from '../json/compact.js';
+import { roundTripThroughGo, sortJson } from '../json/go.js';
+import { stringifyExactly } from '../json/stringify.js';
+import { checkChoice } from '../platform.js';
+
+/**
+ * How credentials are written.
+ * - `exact`: as given, without the whitespace between tokens.
+ * - `sorted`: Korifi's key order and escapes, with numbers as given.
+ * - `korifi`: byte for byte what Korifi writes, which rounds numbers and keeps a `null` document.
+ */
+export type CredentialsEncoding = 'exact' | 'sorted' | 'korifi';
+
+/** Options of {@link parseCredentials}. */
+export interface ParseCredentialsOptions extends LimitOptions {
+  /** By default `exact`. */
+  readonly encoding?: CredentialsEncoding | undefined;
+}
+
+/** The options of {@link readCredentials}, resolved once for many documents. */
+export interface CredentialsRules {
+  readonly encoding: CredentialsEncoding;
+  readonly limits: Limits;
+  readonly keepNull: boolean;
+  /** Whether Korifi will read the result, and so must be able to. */
+  readonly forKorifi: boolean;
+}
+
+/**
+ * Checks credentials, given as JSON text or as a value, and returns them as compact JSON text.
+ * Numbers, key order and escapes stay as written. The document `null` becomes `{}`.
+ *
+ * @example
+ * unwrap(parseCredentials('{ "id": 9007199254740993, "2": 1.0 }')); // '{"id":9007199254740993,"2":1.0}'
+ */
+export function parseCredentials(
+  credentials: string | object,
+  options: ParseCredentialsOptions = {},
+): Result<string, VcapCode> {
+  return readCredentials(credentials, resolveRules(options));
+}
+
+/** The rules for a caller's options. */
+export function resolveRules({ encoding = 'exact', limits }: ParseCredentialsOptions): CredentialsRules {
+  return {
+    encoding: checkChoice('encoding', encoding, ['exact', 'sorted', 'korifi']),
+    limits: resolveLimits(DEFAULT_LIMITS, limits),
+    keepNull: encoding === 'korifi',
+    forKorifi: true,
+  };
+}
+
+/** {@link parseCredentials} under resolved rules. Paths start inside the document. */
+export function readCredentials(credentials: unknown, rules: CredentialsRules): Result<string, VcapCode> {
+  const read = readJson(credentials, rules.limits);
+  if (!read.ok) return read;
+  const json = read.value;
+  const diagnostics: Diagnostic<VcapCode>[] = [];
+  if (json?.text.startsWith('{')) return conclude(encode(json, rules, diagnostics), diagnostics);
+  const report = createReporter(diagnostics);
+  if (json?.text !== 'null') {
+    const message = `The credentials are not ${json ? 'a JSON object' : 'valid JSON'}.`;
+    report.error('credentials-invalid', [], message, 'Give one JSON object, such as {"user":"ada"}.');
+    return fail(diagnostics);
+  }
+  if (rules.keepNull) return succeed('null');
+  report.info(
+    'credentials-null',
+    [],
+    'The credentials are null. They become {}, since null crashes some readers.',
+  );
+  return succeed('{}', diagnostics);
+}
+
+/** Appends findings about a part of the input, with the way to that part before their paths. */
+export function addUnder<Code extends string>(
+  diagnostics: Diagnostic<Code>[],
+  path: Readonly<FieldPath>,
+  found: readonly Diagnostic<Code>[],
+): void {
+  for (const diagnostic of found) diagnostics.push({ ...diagnostic, path: [...path, ...diagnostic.path] });
+}
+
+function readJson(credentials: unknown, limits: Limits): Result<CompactJson | undefined, VcapCode> {
+  if (typeof credentials === 'string') return compactJson(credentials, limits);
+  const written = stringifyExactly(credentials, limits);
+  return written.ok ? succeed({ text: written.value, overflows: false, hasBigInteger: false }) : written;
+}
+
+function encode(json: CompactJson, rules: CredentialsRules, diagnostics: Diagnostic<VcapCode>[]): string {
+  if (json.overflows && (rules.forKorifi || rules.encoding === 'korifi')) {
+    createReporter(diagnostics)[rules.encoding === 'korifi' ? 'error' : 'warning'](
+      'number-out-of-range',
+      [],
+      'A number is beyond the range of a 64-bit float, so Korifi refuses the whole document.',
+      'Give that number as a string.',
+    );
+  }
+  if (rules.encoding === 'exact') return json.text;
+  if (rules.encoding === 'sorted') return sortJson(json.text);
+  const { text, respelled } = roundTripThroughGo(json.text);
+  if (respelled && !json.overflows) {
+    createReporter(diagnostics).warning(
+      'number-rounded',
+      [],
+      "Korifi's encoding rounds or respells a number.",
+      "Give that number as a string, or use the encoding 'exact'.",
+    );
+  }
+  return text;
+}

@@ -1,0 +1,70 @@
+export {
+  parseBindingCreate,
+  parseBindingUpdate,
+  parseInstanceCreate,
+  parseInstanceUpdate,
+} from './api/parse.js';
+export {
+  applyBindingUpdate,
+  applyInstanceUpdate,
+  type BindingCreate,
+  type BindingUpdate,
+  type InstanceCreate,
+  type InstanceUpdate,
+  type MetadataUpdate,
+  type ParsePayloadOptions,
+  type RequestBody,
+  type ResourceMetadata,
+} from './api/requests.js';
+export {
+  type BindingResponse,
+  type BuildErrorResponseOptions,
+  type BuildResponseOptions,
+  buildBindingResponse,
+  buildErrorResponse,
+  buildInstanceResponse,
+  type ErrorResponse,
+  type InstanceResponse,
+} from './api/responses.js';
+export {
+  type ValidateBindingCreateOptions,
+  type ValidateInstanceRequestOptions,
+  validateBindingCreate,
+  validateInstanceRequest,
+} from './api/validate.js';
+export type { VcapCode } from './codes.js';
+export {
+  type CredentialsEncoding,
+  type ParseCredentialsOptions,
+  parseCredentials,
+} from './credentials/parse.js';
+export { type BindingFiles, type BuildBindingFilesOptions, buildBindingFiles } from './files/cf.js';
+export { type ProjectCredentialsOptions, type Projection, projectCredentials } from './files/project.js';
+export {
+  type BuildBindingObjectOptions,
+  type BuildInstanceObjectsOptions,
+  buildBindingObject,
+  buildInstanceObjects,
+  type InstanceObjects,
+} from './korifi/build.js';
+export { type CollectBindingsOptions, collectBindings } from './korifi/collect.js';
+export type { KorifiVersion } from './korifi/objects.js';
+export type { Platform } from './platform.js';
+export {
+  filterServices,
+  findCredentials,
+  findService,
+  type RedactedService,
+  redactServices,
+  type ServiceQuery,
+} from './reader/find.js';
+export { locateServices, parseServices, type ServicesLocation, type ServicesSource } from './reader/parse.js';
+export type { Service } from './reader/service.js';
+export type { Binding, BoundInstance } from './vcap/binding.js';
+export {
+  type BindingShare,
+  type BuildVcapServicesOptions,
+  buildVcapServices,
+  MAX_VCAP_SERVICES_BYTES,
+  type VcapServices,
+} from './vcap/build.js';

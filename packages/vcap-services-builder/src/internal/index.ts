@@ -1,0 +1,26 @@
+// Shared with credentials-migrate, which is released together with this package. Not public API.
+export { isBindingDirectory, staysInDirectory } from '../files/names.js';
+export { encodeGoString, sortJson } from '../json/go.js';
+export { joinMembers, type Member, membersOf, stringOf } from '../json/members.js';
+export {
+  compareByAge,
+  INSTANCE_GUID_LABEL,
+  KORIFI_API_VERSION,
+  KORIFI_GROUP,
+  type KorifiBinding,
+  type KorifiInstance,
+  ownerReferenceTo,
+  readBinding,
+  readInstance,
+  toBinding,
+} from '../korifi/objects.js';
+export {
+  BINDING_TYPE_PREFIX,
+  CREDENTIALS_KEY,
+  encodeEntries,
+  entriesOf,
+  formatOf,
+  type SecretEntries,
+  textEntry,
+} from '../korifi/secrets.js';
+export { checkChoice, USER_PROVIDED } from '../platform.js';

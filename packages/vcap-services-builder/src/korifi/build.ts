@@ -1,0 +1,163 @@
+import type { Diagnostic, NewObject, NewObjectMeta, Result } from '@pureplane/core';
+import {
+  conclude,
+  createReporter,
+  findMetadataValueFaults,
+  isDnsSubdomain,
+  isLabelValue,
+  MAX_SECRET_BYTES,
+  quote,
+  utf8Length,
+} from '@pureplane/core/internal';
+import type { BindingCreate, InstanceCreate, ResourceMetadata } from '../api/requests.js';
+import type { VcapCode } from '../codes.js';
+import { addUnder, type ParseCredentialsOptions, parseCredentials } from '../credentials/parse.js';
+import { checkChoice, USER_PROVIDED } from '../platform.js';
+import { INSTANCE_GUID_LABEL, KORIFI_API_VERSION, type KorifiVersion, ownerReferenceTo } from './objects.js';
+import { CREDENTIALS_KEY, encodeEntries } from './secrets.js';
+
+interface ObjectOptions {
+  /** The new resource's guid, which names its object. */
+  readonly guid: string;
+  /** The CRDs to write for. By default `0.12`. */
+  readonly korifi?: KorifiVersion | undefined;
+}
+
+/** Options of {@link buildInstanceObjects}. */
+export interface BuildInstanceObjectsOptions extends ObjectOptions, ParseCredentialsOptions {
+  /** The uid that the server gave the CFServiceInstance. With it, the Secret gets its owner. */
+  readonly uid?: string | undefined;
+}
+
+/** Options of {@link buildBindingObject}. */
+export interface BuildBindingObjectOptions extends ObjectOptions {
+  /** The namespace of the app and the instance, which is their space's guid. */
+  readonly namespace: string;
+}
+
+/** What Korifi stores for a user-provided instance. */
+export type InstanceObjects = {
+  instance: NewObject;
+  secret: NewObject & { type: string; data: Record<string, string> };
+};
+
+/**
+ * Builds the CFServiceInstance and the Secret for a parsed payload. Both are checked before either is
+ * returned, so that a refusal cannot leave half the change behind.
+ *
+ * @example
+ * const { instance, secret } = unwrap(buildInstanceObjects(unwrap(parseInstanceCreate(body)), { guid }));
+ */
+export function buildInstanceObjects(
+  request: InstanceCreate,
+  options: BuildInstanceObjectsOptions,
+): Result<InstanceObjects, VcapCode> {
+  const { guid, uid } = options;
+  const diagnostics: Diagnostic<VcapCode>[] = [];
+  const instance = {
+    apiVersion: KORIFI_API_VERSION,
+    kind: 'CFServiceInstance',
+    metadata: buildMetadata(guid, request.spaceGuid, request.metadata, diagnostics),
+    spec: {
+      displayName: request.name,
+      secretName: guid,
+      type: USER_PROVIDED,
+      ...(request.tags.length > 0 && { tags: [...request.tags] }),
+      ...(isCurrent(options) && { planGuid: '' }),
+    },
+  };
+  const credentials = parseCredentials(request.credentialsJson, options);
+  addUnder(diagnostics, ['credentials'], credentials.diagnostics);
+  const text = credentials.ok ? credentials.value : '';
+  const bytes = utf8Length(text);
+  if (bytes > MAX_SECRET_BYTES) {
+    const message = `The credentials take ${bytes} bytes, and a Secret holds ${MAX_SECRET_BYTES}.`;
+    createReporter(diagnostics).error(
+      'secret-too-large',
+      ['credentials'],
+      message,
+      'Move large values out of them.',
+    );
+  }
+  const owner = uid && ownerReferenceTo({ ...instance, metadata: { name: guid, uid } });
+  const secret = {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: {
+      name: guid,
+      namespace: request.spaceGuid,
+      labels: { [INSTANCE_GUID_LABEL]: guid },
+      ...(owner && { ownerReferences: [owner] }),
+    },
+    type: 'Opaque',
+    data: encodeEntries({ [CREDENTIALS_KEY]: text }),
+  };
+  return conclude({ instance, secret }, diagnostics);
+}
+
+/**
+ * Builds the CFServiceBinding for a parsed payload.
+ *
+ * @example
+ * const binding = unwrap(buildBindingObject(unwrap(parseBindingCreate(body)), { guid, namespace }));
+ */
+export function buildBindingObject(
+  request: BindingCreate,
+  options: BuildBindingObjectOptions,
+): Result<NewObject, VcapCode> {
+  const diagnostics: Diagnostic<VcapCode>[] = [];
+  const labels = { ...request.metadata.labels, 'servicebinding.io/provisioned-service': 'true' };
+  const metadata = buildMetadata(
+    options.guid,
+    options.namespace,
+    { ...request.metadata, labels },
+    diagnostics,
+  );
+  const current = isCurrent(options);
+  if (request.type === 'key' && !current) {
+    createReporter(diagnostics).error(
+      'payload-invalid',
+      ['type'],
+      'Korifi 0.12 has no service keys.',
+      'Bind an app.',
+    );
+  }
+  const spec = {
+    ...(request.name && { displayName: request.name }),
+    service: { apiVersion: KORIFI_API_VERSION, kind: 'CFServiceInstance', name: request.instanceGuid },
+    appRef: { name: request.appGuid ?? '' },
+    ...(current && { type: request.type, parameters: {} }),
+  };
+  return conclude({ apiVersion: KORIFI_API_VERSION, kind: 'CFServiceBinding', metadata, spec }, diagnostics);
+}
+
+function isCurrent({ korifi = '0.12' }: ObjectOptions): boolean {
+  return checkChoice('korifi', korifi, ['0.12', '0.18']) === '0.18';
+}
+
+function buildMetadata(
+  name: string,
+  namespace: string,
+  { labels, annotations }: ResourceMetadata,
+  diagnostics: Diagnostic<VcapCode>[],
+): NewObjectMeta {
+  const report = createReporter(diagnostics);
+  if (!isDnsSubdomain(name) || !isLabelValue(name)) {
+    report.error(
+      'input-invalid',
+      ['guid'],
+      `${quote(name)} cannot be both a name and a label.`,
+      'Use a lower-case UUID.',
+    );
+  }
+  const metadata = {
+    name,
+    namespace,
+    ...(Object.keys(labels).length > 0 && { labels: { ...labels } }),
+    ...(Object.keys(annotations).length > 0 && { annotations: { ...annotations } }),
+  };
+  for (const { path, message } of findMetadataValueFaults(metadata)) {
+    report.error('payload-invalid', path, message, 'Use what Kubernetes accepts in metadata.');
+  }
+  return metadata;
+}

@@ -1,0 +1,6 @@
+export {
+  type MakeBindingOptions,
+  type MakeVcapServicesOptions,
+  makeBinding,
+  makeVcapServices,
+} from './builders.js';

@@ -1,0 +1,131 @@
+import type { Diagnostic, Result } from '@pureplane/core';
+import { conclude, createReporter, fail, limitExceeded, quote } from '@pureplane/core/internal';
+import type { VcapCode } from '../codes.js';
+import {
+  addUnder,
+  type ParseCredentialsOptions,
+  readCredentials,
+  resolveRules,
+} from '../credentials/parse.js';
+import { type FieldFault, Fields } from '../fields.js';
+import { escapeLikeGo } from '../json/go.js';
+import { checkPlatform, type Platform, USER_PROVIDED } from '../platform.js';
+import { type CheckedBinding, checkBinding } from './binding.js';
+
+/** What decides the entries of VCAP_SERVICES. */
+export interface EntryOptions extends ParseCredentialsOptions {
+  readonly platform: Platform;
+  /** Leave out, with a warning, a binding whose credentials are not available yet. By default that fails. */
+  readonly skipUnavailable?: boolean | undefined;
+  /** Write null credentials as `null`, as both platforms do, and not as `{}`. */
+  readonly keepNull?: boolean | undefined;
+}
+
+/** One entry of VCAP_SERVICES. */
+export interface Entry {
+  binding: CheckedBinding;
+  label: string;
+  name: string;
+  /** The whole entry as compact JSON. */
+  json: string;
+}
+
+/** The entries that a platform makes of these bindings, in the order given. */
+export function buildEntries(bindings: unknown, options: EntryOptions): Result<Entry[], VcapCode> {
+  const platform = checkPlatform(options.platform);
+  const defaults = resolveRules(options);
+  const rules = {
+    ...defaults,
+    keepNull: options.keepNull ?? defaults.keepNull,
+    forKorifi: platform === 'korifi',
+  };
+  const diagnostics: Diagnostic<VcapCode>[] = [];
+  const report = createReporter(diagnostics);
+  if (!Array.isArray(bindings)) {
+    report.error('input-invalid', [], 'Expected an array of bindings.', 'Wrap a single binding in an array.');
+    return fail(diagnostics);
+  }
+  if (bindings.length > rules.limits.maxObjects) {
+    return fail([limitExceeded('The number of bindings', 'maxObjects', rules.limits)]);
+  }
+  const fault: FieldFault = (path, message) =>
+    report.error('input-invalid', path, message, 'See the type Binding.');
+  const checked = Array.from(bindings, (binding, index) =>
+    checkBinding(new Fields(binding, [index], fault), index),
+  );
+
+  const entries: Entry[] = [];
+  for (const binding of select(checked, platform)) {
+    if (binding.credentials === undefined) {
+      report[options.skipUnavailable ? 'warning' : 'error'](
+        'credentials-unavailable',
+        [binding.index, binding.credentialsField],
+        `The credentials of ${describeBinding(binding)} are not available.`,
+        'Wait until the binding is ready, or build without it by setting skipUnavailable.',
+      );
+      continue;
+    }
+    const credentials = readCredentials(binding.credentials, rules);
+    if (credentials.diagnostics.length > 0) {
+      const named = credentials.diagnostics.map((found) => ({
+        ...found,
+        message: `${found.message} This concerns ${describeBinding(binding)}.`,
+      }));
+      addUnder(diagnostics, [binding.index, binding.credentialsField], named);
+    }
+    if (!credentials.ok) continue;
+    entries.push((platform === 'cf' ? cfEntry : korifiEntry)(binding, credentials.value));
+    if (platform === 'korifi' && binding.name === '') {
+      const message = `The name of ${describeBinding(binding)} is empty, so apps cannot find it by name.`;
+      report.warning('binding-name-invalid', [binding.index, 'name'], message, 'Give it a name, or null.');
+    }
+  }
+  return conclude(entries, diagnostics);
+}
+
+/** Names a binding in a message. */
+export function describeBinding({ guid, instanceName }: CheckedBinding): string {
+  return `binding ${quote(guid)} to ${quote(instanceName)}`;
+}
+
+function select(bindings: CheckedBinding[], platform: Platform): CheckedBinding[] {
+  const live = bindings.filter(
+    ({ deleting, isCreated }) => !deleting && (isCreated || platform === 'korifi'),
+  );
+  if (platform === 'korifi') return live;
+  const newest = new Map(live.map((binding) => [binding.instanceGuid, binding]));
+  return live.filter((binding) => newest.get(binding.instanceGuid) === binding);
+}
+
+function korifiEntry(binding: CheckedBinding, credentials: string): Entry {
+  const label = binding.label || (binding.isManaged ? 'managed' : USER_PROVIDED);
+  const name = binding.name ?? binding.instanceName;
+  const head = escapeLikeGo(writeHead({ label, name, tags: binding.tags }, binding));
+  const json = `${head},"credentials":${credentials},"syslog_drain_url":null,"volume_mounts":[]}`;
+  return { binding, label, name, json };
+}
+
+function cfEntry(binding: CheckedBinding, credentials: string): Entry {
+  const { isManaged, plan, tags, offeringTags, syslogDrainUrl, volumeMounts } = binding;
+  const label = isManaged ? binding.label || 'managed' : USER_PROVIDED;
+  const name = binding.name?.trim() ? binding.name : binding.instanceName;
+  const head = writeHead(
+    isManaged
+      ? { label, provider: null, plan, name, tags: [...new Set([...offeringTags, ...tags])] }
+      : { label, name, tags },
+    binding,
+  );
+  const drain = JSON.stringify(syslogDrainUrl?.replaceAll(',', '%2c') ?? null);
+  const mounts = JSON.stringify(isManaged ? volumeMounts : []);
+  const json = `${head},"credentials":${credentials},"syslog_drain_url":${drain},"volume_mounts":${mounts}}`;
+  return { binding, label, name, json };
+}
+
+/** The entry up to its credentials, without the closing brace. It adds to `members`. */
+function writeHead(members: Record<string, unknown>, binding: CheckedBinding): string {
+  members.instance_guid = binding.instanceGuid;
+  members.instance_name = binding.instanceName;
+  members.binding_guid = binding.guid;
+  members.binding_name = binding.name;
+  return JSON.stringify(members).slice(0, -1);
+}
