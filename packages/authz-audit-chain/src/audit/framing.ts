@@ -78,7 +78,7 @@ export class Framer {
   }
 
   private start(line: number, text: string): Frame[] {
-    if (this.list && (this.list.isPastItems ? /^["\]}]/ : /^\]/).test(text)) {
+    if (this.list && (this.list.isPastItems ? !text.startsWith('{') : text.startsWith(']'))) {
       this.list.isPastItems = true;
       this.list.depth += depthChange(text);
       if (this.list.depth <= 0) this.list = undefined;

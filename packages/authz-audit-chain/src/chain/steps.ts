@@ -88,7 +88,8 @@ export function tracedStep<Question>(key: string, audited: boolean, inner: Step<
     if (context.recorder === undefined) return inner(question, context);
     const recorder = openStep(key, audited);
     context.recorder.steps.push(recorder);
-    return andThen(inner(question, { ...context, recorder }), (verdict) => {
+    const { cluster, deepReview } = context;
+    return andThen(inner(question, { cluster, deepReview, recorder }), (verdict) => {
       closeStep(recorder, verdict);
       return verdict;
     });

@@ -17,12 +17,13 @@ function describeQuestion(attributes: RequestAttributes): string {
 }
 
 function heading({ about, attributes, cluster, decision, error }: Evaluation): string {
+  const where = cluster && ` on cluster ${quote(cluster)}`;
   const question = attributes
-    ? describeQuestion(attributes)
-    : 'is the question, which is not recorded, allowed';
+    ? `${describeQuestion(attributes)}${where}?`
+    : `(question not recorded)${where}:`;
   const outcome = decision === 'NoOpinion' ? 'refused' : WORDS[decision];
   const failure = error === undefined ? '' : `, with the error: ${error}`;
-  return `${about}: ${question}${cluster && ` on cluster ${quote(cluster)}`}? ${outcome}${failure}`;
+  return `${about}: ${question} ${outcome}${failure}`;
 }
 
 function describeStep({ key, verdict, reason, error }: TraceStep, decides: boolean): string {

@@ -38,6 +38,9 @@ export type NearMiss = {
 /** The kind of a miss, and the end of a sentence that starts with the binding. */
 type Miss = readonly [kind: NearMiss['kind'], predicate: string];
 
+/** Enough to see one word in `ingress` and `ingresses`, or in `policy` and `policies`. */
+const PLURAL_ENDING = /[eisy]{1,6}$/;
+
 /** The bindings that are one change away from meeting a requirement. */
 export function findNearMisses({ policies, users, attributes }: Requirement): NearMiss[] {
   const misses: NearMiss[] = [];
@@ -134,11 +137,7 @@ function missOfResource({ resources }: Rule, request: RequestAttributes): Miss |
   );
   if (relative)
     return ['subresource', `allows this on ${quote(relative)}, which does not cover ${quote(wanted)}`];
-  const stem = (resource: string): string =>
-    resource
-      .toLowerCase()
-      .replace(/(?:ies|es|s|e|y)$/, '')
-      .replace(/s$/, '');
+  const stem = (resource: string): string => resource.toLowerCase().replace(PLURAL_ENDING, '');
   const misspelt = resources.find((entry) => stem(entry) === stem(wanted));
   return misspelt
     ? ['resource', `has the resource ${quote(misspelt)}, and the request ${quote(wanted)}`]
