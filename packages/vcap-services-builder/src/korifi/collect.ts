@@ -57,13 +57,16 @@ export function collectBindings(
   const byName = (kind: string): Map<string | undefined, ClusterObject> =>
     new Map(local.filter((object) => object.kind === kind).map((object) => [object.metadata.name, object]));
   const [instances, secrets] = [byName('CFServiceInstance'), byName('Secret')];
-  const ignored: Diagnostic<InputCode>[] = [];
+  // An unreadable binding in the namespace may be the app's.
+  const isLocalBinding = ({ object }: Diagnostic): boolean =>
+    object?.kind === 'CFServiceBinding' && (object.namespace ?? '') === namespace;
+  const ignored: Diagnostic<InputCode>[] = read.diagnostics.filter(isLocalBinding);
   const ofApp = [...byName('CFServiceBinding').values()]
     .filter((object) => valueAt(object, ['spec', 'appRef', 'name']) === app)
     .flatMap((object) => readBinding(object, ignored) ?? [])
     .filter(({ deleting, appName }) => !deleting && appName === app);
 
-  const diagnostics: Diagnostic<VcapCode>[] = read.diagnostics;
+  const diagnostics: Diagnostic<VcapCode>[] = read.diagnostics.filter((found) => !isLocalBinding(found));
   const bindings: Binding[] = [];
   for (const binding of ofApp.sort(compareByAge)) {
     const object = instances.get(binding.instanceName);
