@@ -68,5 +68,30 @@ export type ValidationCode =
   | 'strategy-missing'
   | 'strategy-unsupported';
 
+/** What migration, of a manifest or of the stored version, refuses or changes. */
+export type MigrationCode =
+  | 'access-narrowed'
+  | 'access-unmigratable'
+  | 'access-widened'
+  | 'authorizer-assumed'
+  | 'authorizer-required'
+  | 'claims-unenforced'
+  | 'crd-unusable'
+  | 'host-unmigratable'
+  | 'issuer-required'
+  | 'issuers-crossed'
+  | 'jwks-uri-required'
+  | 'migration-not-needed'
+  | 'migration-required'
+  | 'mutator-changed'
+  | 'mutator-unmigratable'
+  | 'objects-incomplete'
+  | 'order-unenforced'
+  | 'overlap-ambiguous'
+  | 'path-unmigratable'
+  | 'rule-dropped'
+  | 'rule-reordered'
+  | 'sidecar-required';
+
 /** The code of any diagnostic of this entry point. */
-export type ApiRuleCode = InputCode | SchemaCode | ConversionCode | ValidationCode;
+export type ApiRuleCode = InputCode | SchemaCode | ConversionCode | ValidationCode | MigrationCode;

@@ -1,6 +1,20 @@
 export type { ApiRuleCode } from './codes.js';
 export { type ConvertApiRuleOptions, convertApiRule } from './conversion/convert.js';
+export {
+  type ApiRuleCrd,
+  type BuildApiRuleCrdOptions,
+  buildApiRuleCrd,
+  type WebhookAddress,
+} from './crd/crd.js';
+export { buildApiRuleJsonSchema } from './crd/json-schema.js';
+export {
+  type PlanStorageMigrationOptions,
+  planStorageMigration,
+  type StorageMigrationPlan,
+} from './crd/storage.js';
 export { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from './limits.js';
+export { migrateApiRule } from './migration/migrate.js';
+export type { MigrateApiRuleOptions } from './migration/options.js';
 export { API_RULE_VERSIONS, originalVersionOf } from './model/versions.js';
 export type { AdmissionReview } from './reviews/admission-review.js';
 export {
@@ -36,6 +50,13 @@ export type {
   StatusV1beta1,
   StatusV2,
 } from './schema/types.js';
+export {
+  apiRuleSchema,
+  apiRuleV1beta1Schema,
+  apiRuleV1beta2Schema,
+  apiRuleV2alpha1Schema,
+  apiRuleV2Schema,
+} from './schema/zod.js';
 export type { ValidationDiagnostic } from './validation/findings.js';
 export {
   type ApiRuleValidator,

@@ -12,6 +12,8 @@ export interface Context {
   /** Absent for a manifest that names none. */
   readonly namespace: string | undefined;
   readonly limits: Limits;
+  /** The object is known to come from storage, so no client wrote it through this version. */
+  readonly isStored: boolean;
   readonly report: Reporter<ApiRuleCode>;
 }
 

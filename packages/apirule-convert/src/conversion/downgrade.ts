@@ -53,7 +53,7 @@ export function downgrade(
   }
   if (from === 'v1beta2') {
     if ((isEdited || saved === undefined) && !showsSavedV2Rules(rules, context)) setOrigin(context, from);
-  } else if (from === 'v2' || isEdited) {
+  } else if ((from === 'v2' && !context.isStored) || isEdited) {
     // A write through v2alpha1 is stamped by the mutating webhook; edited rules show that one took place.
     stampWrite(live, from, context);
   }

@@ -22,6 +22,7 @@ export function convert(
   to: ApiRuleVersion,
   limits: Limits,
   diagnostics: Diagnostic<ApiRuleCode>[],
+  isStored = false,
 ): ApiRule {
   const from = versionOf(apiRule);
   if (from === to) return apiRule;
@@ -30,6 +31,7 @@ export function convert(
     annotations: metadata.annotations ?? {},
     namespace: metadata.namespace || undefined,
     limits,
+    isStored,
     report: createReporter(diagnostics, refOf(apiRule)),
   };
   const converted =
@@ -68,7 +70,7 @@ function fromLater(
   const status = apiRule.status?.state === undefined ? undefined : apiRule.status;
   if (from === 'v2alpha1' && to === 'v2') return assemble(to, metadata, showAsV2(live, context), status);
   if (from === 'v2' && to === 'v2alpha1') {
-    stampWrite(live, from, context);
+    if (!context.isStored) stampWrite(live, from, context);
     return assemble(to, metadata, unlessEmpty(live), status);
   }
   const legacy = downgrade(live, from, context);

@@ -29,9 +29,9 @@ export type ConversionReview = {
 /** Options of {@link handleConversionReview}. */
 export interface HandleConversionReviewOptions extends LimitOptions {
   /**
-   * The version that the CRD stores. It tells reads from writes, which matters only for an object too large to
-   * convert whole: a read gets an incomplete view and a write is refused. Without it, a review of several objects
-   * counts as a read and a review of one as a write.
+   * The version that the CRD stores, which tells reads from writes. Reading a stored v2 object then leaves its
+   * origin alone, and an object too large to convert whole is refused only on a write. Without it, a review of
+   * several objects counts as a read, and a review of one as a write.
    */
   readonly storageVersion?: ApiRuleVersion | undefined;
   /** Hears each finding, for which the protocol has no place. */
@@ -41,6 +41,8 @@ export interface HandleConversionReviewOptions extends LimitOptions {
 interface Job {
   readonly to: ApiRuleVersion;
   readonly limits: Limits;
+  readonly storageVersion: ApiRuleVersion | undefined;
+  /** The result may be what the server stores, so it must be whole. */
   readonly mayBeStored: boolean;
   readonly diagnostics: Diagnostic<ApiRuleCode>[];
 }
@@ -103,7 +105,7 @@ function convertRequest(
     const mayBeStored = objects.length === 1 && (options.storageVersion ?? to) === to;
     const converted: ApiRule[] = [];
     for (const object of objects) {
-      const job: Job = { to, limits, mayBeStored, diagnostics: [] };
+      const job: Job = { to, limits, storageVersion: options.storageVersion, mayBeStored, diagnostics: [] };
       const apiRule = convertObject(object, job);
       if (apiRule && options.onDiagnostic) checkOutput(apiRule, job.diagnostics);
       if (!apiRule || options.onDiagnostic) for (const found of job.diagnostics) diagnostics.push(found);
@@ -116,7 +118,10 @@ function convertRequest(
 }
 
 /** Gives `undefined` for what no API server sends, and for a write that would lose something. */
-function convertObject(object: unknown, { to, limits, mayBeStored, diagnostics }: Job): ApiRule | undefined {
+function convertObject(
+  object: unknown,
+  { to, limits, storageVersion, mayBeStored, diagnostics }: Job,
+): ApiRule | undefined {
   const envelope = openEnvelope(object);
   const metadata = envelope.ok ? readMetadata(envelope.value, limits) : envelope;
   for (const found of metadata.diagnostics) diagnostics.push(found);
@@ -129,7 +134,7 @@ function convertObject(object: unknown, { to, limits, mayBeStored, diagnostics }
     Reflect.deleteProperty(apiRule.spec, 'rules');
   const given = { ...apiRule.metadata.annotations };
   const isWhole = !isCutShort && checkComplete(apiRule, diagnostics);
-  const converted = convert(apiRule, to, limits, diagnostics);
+  const converted = convert(apiRule, to, limits, diagnostics, envelope.value.version === storageVersion);
   if (checkAnnotationSize(converted, diagnostics) && isWhole) return converted;
   if (mayBeStored) return undefined;
   const marked = { ...given };

@@ -1,0 +1,211 @@
+import {
+  type Action,
+  DEFAULT_LIMITS,
+  type Diagnostic,
+  hasErrors,
+  type LimitOptions,
+  type Limits,
+  type ObjectLike,
+  type PatchAction,
+  type Plan,
+  planPatch,
+  type Result,
+  refOf,
+} from '@pureplane/core';
+import {
+  type ClusterObject,
+  createReporter,
+  fail,
+  groupOf,
+  isRecord,
+  jsonEqual,
+  readObjects,
+  resolveLimits,
+  succeed,
+  valueAt,
+} from '@pureplane/core/internal';
+import type { ApiRuleCode } from '../codes.js';
+import { convertApiRule } from '../conversion/convert.js';
+import { CRD_NAME } from '../model/names.js';
+import {
+  API_GROUP,
+  apiVersionOf,
+  isV2Family,
+  KIND,
+  originalVersionOf,
+  parseVersion,
+} from '../model/versions.js';
+import type { ApiRuleVersion } from '../schema/types.js';
+
+/** Options of {@link planStorageMigration}. */
+export interface PlanStorageMigrationOptions extends LimitOptions {
+  /** The version to store. The CRD must list it already. */
+  readonly to: ApiRuleVersion;
+  /** Versions to take out of the CRD at the end. */
+  readonly remove?: readonly ApiRuleVersion[] | undefined;
+  /** Goes ahead although some APIRules are still v1beta1 at heart. They keep their spec in an annotation. */
+  readonly allowUnmigrated?: boolean | undefined;
+  /** Confirms that the cluster has no APIRule, if `objects` has none. */
+  readonly complete?: boolean | undefined;
+}
+
+/** A plan for one step of the storage switch. */
+export interface StorageMigrationPlan extends Plan {
+  /** `switch` marks the new version as stored; `rewrite` rewrites every object and then retires the old one. */
+  step: 'blocked' | 'switch' | 'rewrite' | 'done';
+}
+
+/** Every API server must have seen the new storage version before a rewrite can be trusted to use it. */
+const SETTLE_SECONDS = 10;
+
+interface Job {
+  readonly options: PlanStorageMigrationOptions;
+  readonly served: readonly unknown[];
+  readonly limits: Limits;
+  readonly diagnostics: Diagnostic<ApiRuleCode>[];
+}
+
+/**
+ * Plans the switch of the stored version, given the CRD and every APIRule of the cluster. Apply the plan, wait
+ * for `requeueAfterSeconds`, list again and repeat until `step` is `done`. Each blocker is an error diagnostic.
+ * `storedVersions` is trimmed only by an action that follows the rewrite of every object.
+ *
+ * @example
+ * const { step, actions } = unwrap(planStorageMigration([crd, apiRuleList], { to: 'v2', remove: ['v1beta1'] }));
+ */
+export function planStorageMigration(
+  objects: readonly ObjectLike[],
+  options: PlanStorageMigrationOptions,
+): Result<StorageMigrationPlan, ApiRuleCode> {
+  const { to, remove = [] } = options;
+  const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
+  const read = readObjects(
+    objects,
+    (apiVersion, kind) =>
+      kind === 'CustomResourceDefinition' || (kind === KIND && groupOf(apiVersion) === API_GROUP),
+    limits,
+  );
+  if (!read.ok) return read;
+  const diagnostics: Diagnostic<ApiRuleCode>[] = read.diagnostics;
+  const crd = read.value.findLast(({ kind, metadata }) => kind !== KIND && metadata.name === CRD_NAME);
+  const listed = valueAt(crd, ['spec', 'versions']);
+  const versions = Array.isArray(listed) ? listed.filter(isRecord) : [];
+  if (
+    crd === undefined ||
+    !isRecord(crd.spec) ||
+    !parseVersion(to) ||
+    !versions.some(({ name }) => name === to) ||
+    remove.includes(to)
+  ) {
+    createReporter(diagnostics).error(
+      'crd-unusable',
+      [],
+      `Expected the CRD ${CRD_NAME}, with the version to store among those that stay.`,
+      'Pass the live CRD. Add the version to it first; buildApiRuleCrd writes one.',
+    );
+    return fail(diagnostics);
+  }
+  const kept = versions.filter(({ name }) => !remove.some((removed) => removed === name));
+  const isSwitched = versions.every(({ name, storage }) => (storage === true) === (name === to));
+  const isRewritten = isSwitched && jsonEqual(valueAt(crd, ['status', 'storedVersions']), [to]);
+  if (isRewritten && kept.length === versions.length)
+    return succeed({ step: 'done', actions: [] }, diagnostics);
+
+  const apiRules = read.value.filter(({ kind }) => kind === KIND);
+  checkPreconditions(crd, objects, apiRules.length > 0 || options.complete === true, diagnostics);
+  const job: Job = {
+    options,
+    limits,
+    diagnostics,
+    served: versions.filter(({ served }) => served).map(({ name }) => name),
+  };
+  const rewrites = apiRules.map((apiRule) => planRewrite(apiRule, job));
+  if (hasErrors(diagnostics)) return succeed({ step: 'blocked', actions: [] }, diagnostics);
+
+  const { spec } = crd;
+  const withVersions = (changed: unknown[]): ClusterObject => ({
+    ...crd,
+    spec: { ...spec, versions: changed },
+  });
+  if (!isSwitched) {
+    const mark = planPatch(
+      crd,
+      withVersions(versions.map((version) => ({ ...version, storage: version.name === to }))),
+    );
+    return succeed(
+      { step: 'switch', actions: mark ? [mark] : [], requeueAfterSeconds: SETTLE_SECONDS },
+      diagnostics,
+    );
+  }
+  const status = { ...(isRecord(crd.status) && crd.status), storedVersions: [to] };
+  const actions: (Action | undefined)[] = [
+    ...(isRewritten ? [] : rewrites),
+    planPatch(crd, { ...crd, status }, { subresource: 'status' }),
+    planPatch(crd, withVersions(kept), { guard: 'fields' }),
+  ];
+  return succeed({ step: 'rewrite', actions: actions.filter((action) => action !== undefined) }, diagnostics);
+}
+
+function checkPreconditions(
+  crd: ClusterObject,
+  objects: readonly ObjectLike[],
+  hasApiRules: boolean,
+  diagnostics: Diagnostic<ApiRuleCode>[],
+): void {
+  const { error } = createReporter(diagnostics, refOf(crd));
+  // A page that is followed by another has a token, and so has a list that was cut short.
+  const lastList = objects.findLast((object) => valueAt(object, ['kind']) === `${KIND}List`);
+  const isPartial = Boolean(
+    valueAt(lastList, ['metadata', 'continue']) || valueAt(lastList, ['metadata', '_continue']),
+  );
+  if (
+    isPartial ||
+    (!hasApiRules && lastList === undefined) ||
+    diagnostics.some(({ code }) => code === 'object-ignored')
+  ) {
+    error(
+      'objects-incomplete',
+      [],
+      'Some APIRules may be missing from the objects, and one that is not rewritten becomes unreadable.',
+      'Pass every page of the list for all namespaces. If there are no APIRules, set the option complete.',
+    );
+  }
+  if (valueAt(crd, ['spec', 'conversion', 'strategy']) !== 'Webhook') {
+    error(
+      'crd-unusable',
+      ['spec', 'conversion'],
+      'The CRD has no conversion webhook, so a rewrite would only prune each object.',
+      'Add the webhook first.',
+    );
+  }
+}
+
+/** A patch that changes nothing makes the server encode the object anew. */
+function planRewrite(apiRule: ClusterObject, { options, served, limits, diagnostics }: Job): PatchAction {
+  const target = refOf(apiRule);
+  const { error } = createReporter(diagnostics, target);
+  const origin = originalVersionOf(apiRule);
+  const isRemoved = !isV2Family(origin) && options.remove?.includes(origin);
+  if (isRemoved || (origin === 'v1beta1' && options.to !== origin && !options.allowUnmigrated)) {
+    const hint = `Apply the manifest that migrateApiRule gives${isRemoved ? '' : ', or set the option allowUnmigrated'}.`;
+    error('migration-required', [], `The APIRule is still ${origin} at heart.`, hint);
+  }
+  // A write through any other version could change the object's origin, and so how it is enforced.
+  const harmless: ApiRuleVersion[] = isV2Family(origin) ? [origin, 'v2', 'v2alpha1'] : [origin, 'v1beta1'];
+  const through = harmless.find((version) => served.includes(version));
+  if (through === undefined)
+    error(
+      'crd-unusable',
+      [],
+      `The APIRule can be rewritten safely only through ${origin}, which is not served.`,
+      `Serve ${origin} until the switch is done.`,
+    );
+  for (const found of convertApiRule(apiRule, options.to, { limits }).diagnostics)
+    if (found.severity === 'error') diagnostics.push(found);
+  const { uid } = apiRule.metadata;
+  return {
+    type: 'patch',
+    target: { ...target, apiVersion: apiVersionOf(through ?? origin) },
+    patch: uid ? [{ op: 'test', path: '/metadata/uid', value: uid }] : [],
+  };
+}

@@ -1,0 +1,79 @@
+import {
+  ANY_SEGMENTS,
+  findMisplacedOperator,
+  ONE_SEGMENT,
+  parsePathTemplate,
+  templateCovers,
+} from '../model/path-template.js';
+import { PATH_TEMPLATE } from '../schema/patterns.js';
+import { ANY_TEXT, type Atom, expandRegex, LOOSE_DOT, SEGMENT, SLASHES, SOME_TEXT } from './regex.js';
+
+/** A v1beta1 path as v2 templates, which never match a path that the expression did not. */
+export interface RewrittenPath {
+  templates: string[];
+  /** How the paths start that the expression matches and the templates may not. Empty if nothing is lost. */
+  lost: string[];
+}
+
+/** The texts that stand for an atom, and whether they match all that it does. */
+function rewriteAtom(atoms: readonly Atom[], index: number): [texts: string[], isExact: boolean] {
+  const atom = atoms[index] ?? '';
+  const [startsSegment, isLast] = [atoms[index - 1] === '/', index === atoms.length - 1];
+  switch (atom) {
+    case ANY_TEXT:
+      if (index === 0 && isLast) return [[`/${ANY_SEGMENTS}`], true];
+      return startsSegment || !isLast ? [[ANY_SEGMENTS], true] : [['', `/${ANY_SEGMENTS}`], false];
+    case SOME_TEXT:
+      return [isLast ? [ONE_SEGMENT, `${ONE_SEGMENT}/${ANY_SEGMENTS}`] : [ONE_SEGMENT], false];
+    case SEGMENT:
+      return [[ONE_SEGMENT], true];
+    case LOOSE_DOT:
+      return [['.'], false];
+    case SLASHES:
+      return [index === 0 || !isLast ? ['/'] : ['', '/'], false];
+    default:
+      return [[atom], true];
+  }
+}
+
+function isTemplate(path: string): boolean {
+  return PATH_TEMPLATE.test(path) && !findMisplacedOperator(parsePathTemplate(path));
+}
+
+/** Rewrites a regular expression, or gives `undefined` if templates cannot come close to it. */
+export function rewritePath(expression: string): RewrittenPath | undefined {
+  const templates = new Set<string>();
+  const lost = new Set<string>();
+  const alternatives = expandRegex(expression);
+  // A literal star or brace would be read as an operator.
+  if (alternatives === undefined || alternatives.flat().some((atom) => atom === '*' || atom === '{'))
+    return undefined;
+  // No request has an empty path.
+  for (const atoms of alternatives.filter(({ length }) => length > 0)) {
+    let paths = [''];
+    for (const index of atoms.keys()) {
+      const [texts, isExact] = rewriteAtom(atoms, index);
+      if (!isExact) lost.add(literalStart(atoms));
+      paths = paths.flatMap((path) => texts.map((text) => path + text));
+    }
+    for (const path of paths) templates.add(path);
+  }
+  const found = [...templates];
+  if (found.length === 0 || !found.every(isTemplate)) return undefined;
+  const isRedundant = (path: string): boolean =>
+    found.some(
+      (other) => other !== path && templateCovers(parsePathTemplate(other), parsePathTemplate(path)),
+    );
+  return { templates: found.filter((path) => !isRedundant(path)), lost: [...lost] };
+}
+
+function literalStart(atoms: readonly Atom[]): string {
+  const firstWildcard = atoms.findIndex(({ length }) => length > 1);
+  return atoms.slice(0, firstWildcard).join('');
+}
+
+/** Whether a template may match a path that starts with `start`. In doubt it says yes. */
+export function mayStartWith(template: string, start: string): boolean {
+  const [literal = ''] = template.split('{', 1);
+  return literal.startsWith(start) || (literal !== template && start.startsWith(literal));
+}
