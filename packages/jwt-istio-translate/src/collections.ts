@@ -1,0 +1,36 @@
+/** Adds a value to the list under a key. */
+export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
+  const list = lists.get(key);
+  if (list === undefined) lists.set(key, [value]);
+  else list.push(value);
+}
+
+/** The items by key, in the order of first appearance. */
+export function groupBy<Key, Value>(items: Iterable<Value>, keyOf: (item: Value) => Key): Map<Key, Value[]> {
+  const groups = new Map<Key, Value[]>();
+  for (const item of items) append(groups, keyOf(item), item);
+  return groups;
+}
+
+/** The first item of each key. */
+export function distinct<Value>(
+  items: Iterable<Value>,
+  keyOf: (item: Value) => unknown = (item) => item,
+): Value[] {
+  const first = new Map<unknown, Value>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!first.has(key)) first.set(key, item);
+  }
+  return [...first.values()];
+}
+
+/** The value under a key, which is made the first time. */
+export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value): Value {
+  let value = cache.get(key);
+  if (value === undefined) {
+    value = make();
+    cache.set(key, value);
+  }
+  return value;
+}

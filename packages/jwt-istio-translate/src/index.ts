@@ -1,0 +1,14 @@
+export { type ClusterIndex, type IndexClusterOptions, indexCluster } from './cluster/snapshot.js';
+export type { TranslateCode, UpstreamDefectCode } from './codes.js';
+export type {
+  AuthorizationPolicy,
+  GeneratedObject,
+  OathkeeperRule,
+  RequestAuthentication,
+  VirtualService,
+} from './istio/resources.js';
+export { type CheckedKey, type CheckJwksOptions, checkJwks, type JwksCode } from './jwks/check.js';
+export { type PlanApiRuleOptions, planApiRule } from './plan/plan.js';
+export type { MigrationStep, TranslateApiRuleOptions, UpstreamRevision } from './translate/options.js';
+export { translateApiRule } from './translate/translate.js';
+export { type FullTranslation, listObjects, type Translation } from './translate/translation.js';

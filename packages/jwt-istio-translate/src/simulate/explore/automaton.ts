@@ -1,0 +1,110 @@
+import { remember } from '../../collections.js';
+import { compileRegex } from '../model/pattern.js';
+
+// The automaton is read off re2js's compiled program, so it means exactly what matching does. That program
+// is not a documented interface: the dependency is held to one minor version, and a property test compares the two.
+interface Instruction {
+  readonly op: number;
+  readonly out: number;
+  readonly arg: number;
+  readonly runes: ArrayLike<number>;
+  matchRune(rune: number): boolean;
+}
+
+const OP = { alt: 1, altMatch: 2, emptyWidth: 4, fail: 5, match: 6, rune: 8, any: 10, anyButNewline: 11 };
+const BEGIN_TEXT = 4;
+const END_TEXT = 8;
+
+/** A state of a deterministic automaton. Its transitions are computed when first taken. */
+export interface State {
+  readonly accepts: boolean;
+  /** Distinct among the states of one automaton. */
+  readonly id: number;
+  /** The state after a text, or `undefined` if nothing can match any more. */
+  after(text: string): State | undefined;
+}
+
+/** A regular expression as a lazy deterministic automaton. */
+export interface Automaton {
+  readonly start: State;
+  /** The sets of characters that it tells apart, each under a key that is equal for equal sets. */
+  readonly characterSets: ReadonlyMap<string, (rune: number) => boolean>;
+}
+
+/** Counts the work of an analysis. */
+export interface Meter {
+  steps: number;
+}
+
+function consumes(instruction: Instruction, rune: number): boolean {
+  if (instruction.op === OP.any) return true;
+  return instruction.op === OP.anyButNewline ? rune !== 10 : instruction.matchRune(rune);
+}
+
+/** The automaton of an RE2 expression, or `undefined` if it is invalid or tests for word or line boundaries. */
+export function buildAutomaton(regex: string, meter: Meter): Automaton | undefined {
+  const compiled: { inst: Instruction[]; start: number } | undefined = compileRegex(regex)?.re2().prog;
+  if (compiled === undefined) return undefined;
+  const program = compiled.inst;
+  if (program.some(({ op, arg }) => op === OP.emptyWidth && (arg & ~(BEGIN_TEXT | END_TEXT)) !== 0))
+    return undefined;
+
+  /** The instructions that wait for a character or accept, reached without consuming one. */
+  function closure(from: readonly number[], position: number): Instruction[] {
+    const seen = new Set(from);
+    const waiting: Instruction[] = [];
+    for (const counter of seen) {
+      const instruction = program[counter];
+      if (instruction === undefined || instruction.op === OP.fail) continue;
+      const { op, out, arg } = instruction;
+      if (op === OP.match || op >= OP.rune) waiting.push(instruction);
+      else if (op !== OP.emptyWidth || (arg & ~position) === 0) seen.add(out);
+      if (op === OP.alt || op === OP.altMatch) seen.add(arg);
+    }
+    meter.steps += seen.size;
+    return waiting;
+  }
+
+  const states = new Map<string, State>();
+  function stateAt(counters: readonly number[], position: number): State {
+    return remember(states, `${position}:${counters.join()}`, () => {
+      const waiting = closure(counters, position).filter(({ op }) => op !== OP.match);
+      const transitions = new Map<string, State | undefined>();
+      const step = (text: string): State | undefined => {
+        const [character = '', ...rest] = text;
+        const rune = character.codePointAt(0) ?? 0;
+        meter.steps += waiting.length;
+        const next = new Set(
+          waiting.filter((instruction) => consumes(instruction, rune)).map(({ out }) => out),
+        );
+        let state =
+          next.size === 0
+            ? undefined
+            : stateAt(
+                [...next].sort((a, b) => a - b),
+                0,
+              );
+        for (const following of rest) state = state?.after(following);
+        return state;
+      };
+      return {
+        id: states.size,
+        accepts: closure(counters, position | END_TEXT).some(({ op }) => op === OP.match),
+        after(text) {
+          if (!transitions.has(text)) transitions.set(text, step(text));
+          return transitions.get(text);
+        },
+      };
+    });
+  }
+
+  const characterSets = new Map(
+    program
+      .filter(({ op }) => op >= OP.rune)
+      .map((instruction) => [
+        `${instruction.op}:${instruction.arg}:${Array.from(instruction.runes).join()}`,
+        (rune: number) => consumes(instruction, rune),
+      ]),
+  );
+  return { start: stateAt([compiled.start], BEGIN_TEXT), characterSets };
+}

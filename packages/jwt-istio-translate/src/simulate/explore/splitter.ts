@@ -1,0 +1,150 @@
+import { quote } from '@pureplane/core/internal';
+import { distinct, remember } from '../../collections.js';
+import type { Pattern } from '../model/pattern.js';
+import { decodePath } from '../pipeline/oathkeeper.js';
+import { type Automaton, buildAutomaton, type Meter, type State } from './automaton.js';
+
+/** A pattern to split by. With `urlBefore`, it sees that text and then the percent-decoded path. */
+export interface Divider {
+  readonly pattern: Pattern;
+  readonly urlBefore?: string;
+}
+
+/** The texts to split. */
+export interface Space {
+  /** An RE2 expression for all of them. */
+  readonly regex: string;
+  /** What they are made of, the most readable first. */
+  readonly symbols: readonly string[];
+}
+
+interface Track {
+  readonly index: number;
+  readonly decodes: boolean;
+  readonly state: State;
+}
+
+/** Letters and digits first, so that examples read well. */
+export const ASCII: readonly string[] = /* @__PURE__ */ distinct([
+  ...'x/yzabcdefghijklmnopqrstuvw1234567890-._',
+  ...Array.from({ length: 94 }, (_, index) => String.fromCharCode(33 + index)),
+]);
+
+/** Splits a space of texts into the classes that some patterns tell apart, and gives one text of each. */
+export class Splitter {
+  private readonly automata = new Map<string, { automaton: Automaton | undefined }>();
+  private readonly meter: Meter = { steps: 0 };
+
+  constructor(
+    private readonly maxSteps: number,
+    /** Told why a split may have missed a class. */
+    private readonly reportGap: (gap: string) => void,
+  ) {}
+
+  /** One text of each class of `patterns`, taken from `preferred` where that has one. */
+  representatives(patterns: readonly Pattern[], space: Space, preferred: readonly string[]): string[] {
+    const unique = distinct(patterns, ({ regex }) => regex);
+    const found = this.split(
+      unique.map((pattern) => ({ pattern })),
+      space,
+    );
+    return distinct([...preferred, ...found], (text) => unique.map(({ test }) => test(text) === true).join());
+  }
+
+  /** The shortest text of each class. When that is out of reach, it is probes, and a gap is reported. */
+  split(dividers: readonly Divider[], space: Space): string[] {
+    const unique = distinct(dividers, ({ pattern, urlBefore }) => `${urlBefore}\n${pattern.regex}`);
+    const odd = unique.filter(({ pattern }) => this.automatonOf(pattern.regex) === undefined);
+    for (const { pattern } of odd)
+      this.reportGap(`The expression ${quote(pattern.source)} has no automaton.`);
+    const { texts, isComplete } = this.search(unique, space, this.maxSteps);
+    if (!isComplete) this.reportGap(`The patterns exceed the limit maxAutomatonSteps (${this.maxSteps}).`);
+    const alone = isComplete
+      ? []
+      : unique.flatMap((one) => this.search([one], space, this.maxSteps / unique.length).texts);
+    const guesses = odd.flatMap(({ pattern }) => literalGuesses(pattern.source));
+    const inSpace = (text: string): boolean =>
+      text !== '' && this.automatonOf(space.regex)?.start.after(text)?.accepts === true;
+    return distinct([...texts, ...alone, ...guesses.filter(inSpace)]);
+  }
+
+  private automatonOf(regex: string): Automaton | undefined {
+    return remember(this.automata, regex, () => ({ automaton: buildAutomaton(regex, this.meter) })).automaton;
+  }
+
+  /** A breadth-first walk of the product automaton. The space is its first track. */
+  private search(
+    dividers: readonly Divider[],
+    space: Space,
+    maxSteps: number,
+  ): { texts: string[]; isComplete: boolean } {
+    const automata = [space.regex, ...dividers.map(({ pattern }) => pattern.regex)].map((regex) =>
+      this.automatonOf(regex),
+    );
+    const start = automata.flatMap((automaton, index): Track[] => {
+      const urlBefore = dividers[index - 1]?.urlBefore;
+      const state = urlBefore ? automaton?.start.after(urlBefore) : automaton?.start;
+      return state ? [{ index, decodes: urlBefore !== undefined, state }] : [];
+    });
+    const symbols = distinctSymbols(space.symbols, automata);
+    const classes = new Map<string, string>();
+    const reached = new Map([['', { text: '', tracks: start }]]);
+    const limit = this.meter.steps + maxSteps;
+    for (const { text, tracks } of reached.values()) {
+      const accepting = tracks.filter(({ state }) => state.accepts).map(({ index }) => index);
+      if (accepting[0] === 0) remember(classes, accepting.join(), () => text);
+      for (const symbol of symbols) {
+        const { key, next } = advance(tracks, symbol);
+        if (next[0]?.index !== 0 || reached.has(key)) continue;
+        reached.set(key, { text: text + symbol.raw, tracks: next });
+        // A state that is kept costs memory as well as time.
+        this.meter.steps += STEPS_PER_KEPT_TRACK * next.length;
+      }
+      this.meter.steps += symbols.length * tracks.length;
+      if (this.meter.steps > limit) return { texts: [...classes.values()], isComplete: false };
+    }
+    return { texts: [...classes.values()], isComplete: true };
+  }
+}
+
+const STEPS_PER_KEPT_TRACK = 32;
+
+interface PathSymbol {
+  readonly raw: string;
+  readonly decoded: string | undefined;
+}
+
+function advance(tracks: readonly Track[], { raw, decoded }: PathSymbol): { key: string; next: Track[] } {
+  const next: Track[] = [];
+  let key = '';
+  for (const { index, decodes, state } of tracks) {
+    const input = decodes ? decoded : raw;
+    const after = input === undefined ? undefined : state.after(input);
+    if (after === undefined) continue;
+    next.push({ index, decodes, state: after });
+    key += `${index}.${after.id} `;
+  }
+  return { key, next };
+}
+
+/** One symbol of each kind that the automata can tell apart. */
+function distinctSymbols(
+  raws: readonly string[],
+  automata: readonly (Automaton | undefined)[],
+): PathSymbol[] {
+  const sets = [...new Map(automata.flatMap((automaton) => [...(automaton?.characterSets ?? [])])).values()];
+  const kinds = new Map<string, string>();
+  const kindOf = (character: string): string =>
+    remember(kinds, character, () =>
+      sets.map((has) => (has(character.codePointAt(0) ?? 0) ? 1 : 0)).join(''),
+    );
+  const symbols = raws.map((raw) => ({ raw, decoded: decodePath(raw) }));
+  return distinct(symbols, ({ raw, decoded = '' }) => `${[...raw].map(kindOf)}/${[...decoded].map(kindOf)}`);
+}
+
+/** Texts that an expression might match, from its literal characters. */
+function literalGuesses(source: string): string[] {
+  const path = source.replace(/^.*:\/\/[^/]*/, '');
+  const literal = path.replace(/\(\?<?[!=][^)]*\)|\\[a-zA-Z]|\.[*+]|[\\^$|?*+()[\]{}<>]/g, '');
+  return ['', '/', 'x', '/x'].map((ending) => literal + ending);
+}

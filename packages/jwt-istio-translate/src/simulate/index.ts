@@ -1,0 +1,23 @@
+export {
+  type CheckIntentOptions,
+  checkIntent,
+  type IntentCode,
+  type IntentFinding,
+} from './analyses/check-intent.js';
+export { checkMigration, type MigrationFinding } from './analyses/check-migration.js';
+export {
+  type AccessChange,
+  type AccessChangeGroup,
+  type AccessChangeKind,
+  type AccessComparison,
+  compareAccess,
+} from './analyses/compare.js';
+export type { AnalysisOptions } from './analyses/deployment.js';
+export type { ExampleRequest, ExampleToken } from './explore/example.js';
+export type { RequestTrait } from './explore/traits.js';
+export { DEFAULT_SIMULATION_LIMITS, type SimulationLimits } from './limits.js';
+export { createMesh } from './mesh.js';
+export type { Mesh, MeshOptions, MeshResponse, ReceivedRequest, Verdict } from './mesh-types.js';
+export type { TokenLocation } from './model/token-location.js';
+export type { MeshRequest } from './pipeline/decide.js';
+export type { Stage } from './pipeline/outcome.js';

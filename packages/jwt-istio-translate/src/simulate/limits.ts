@@ -1,0 +1,19 @@
+import { DEFAULT_LIMITS, type Limits } from '@pureplane/core';
+
+/** Bounds on a simulation. Past the last two, an analysis goes on with probes and is not exhaustive. */
+export interface SimulationLimits extends Limits {
+  /** Characters in one request's path and headers. A longer one gets Envoy's 431. */
+  maxRequestLength: number;
+  /** Automaton steps to split one host's paths. */
+  maxAutomatonSteps: number;
+  /** Requests tried in one analysis. */
+  maxCases: number;
+}
+
+/** The limits in force for a simulation unless a caller overrides them. */
+export const DEFAULT_SIMULATION_LIMITS: Readonly<SimulationLimits> = /* @__PURE__ */ Object.freeze({
+  ...DEFAULT_LIMITS,
+  maxRequestLength: 60 * 1024,
+  maxAutomatonSteps: 5_000_000,
+  maxCases: 1_000_000,
+});

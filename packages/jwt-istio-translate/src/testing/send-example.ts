@@ -1,0 +1,53 @@
+import { type ObjectLike, unwrap } from '@pureplane/core';
+import { generateKeyPair } from 'jose';
+import { remember } from '../collections.js';
+import {
+  claimsAt,
+  type ExampleRequest,
+  type ExampleToken,
+  OPAQUE_TOKEN,
+} from '../simulate/explore/example.js';
+import { createMesh } from '../simulate/mesh.js';
+import type { MeshResponse } from '../simulate/mesh-types.js';
+import { withToken } from '../simulate/model/token-location.js';
+import { createTokenIssuer, type TokenIssuer } from './token-issuer.js';
+
+const NOW = 1_900_000_000;
+
+// An RSA key takes long to make, and which one it is makes no difference.
+const keyPairs = /* @__PURE__ */ new Map<string, ReturnType<typeof generateKeyPair>>();
+
+async function issuerOf({ jwksUri = '', header }: ExampleToken): Promise<TokenIssuer> {
+  const algorithm = header?.alg ?? 'RS256';
+  return createTokenIssuer({
+    jwksUri,
+    algorithm,
+    keyPair: await remember(keyPairs, algorithm, () => generateKeyPair(algorithm)),
+  });
+}
+
+/**
+ * Sends the example of a change or a finding through real signing and verification.
+ *
+ * @throws If the objects cannot be read.
+ * @example
+ * const [change] = unwrap(compareAccess(before, after)).changes;
+ * (await sendExample(after, change.request)).status; // change.after.status
+ */
+export async function sendExample(
+  objects: readonly ObjectLike[],
+  example: ExampleRequest,
+): Promise<MeshResponse> {
+  const { token, approvedBy = [] } = example;
+  const issuer = token && !token.opaque ? await issuerOf(token) : undefined;
+  const claims = token && claimsAt(token, NOW);
+  const header = token?.header?.kid === null ? { kid: undefined } : {};
+  const text = (await issuer?.sign({ iss: undefined, sub: undefined, ...claims }, header)) ?? OPAQUE_TOKEN;
+  const mesh = createMesh(objects, {
+    now: new Date(NOW * 1000),
+    jwks: issuer?.jwks,
+    introspect: (found, url) => (found === text && url === token?.introspectionUrl ? claims : undefined),
+    authorizeExternally: (provider) => approvedBy.includes(provider),
+  });
+  return unwrap(mesh).send(token ? withToken(example, token.location, text) : example);
+}

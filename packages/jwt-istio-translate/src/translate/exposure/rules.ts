@@ -1,0 +1,93 @@
+import type { RuleV1beta1, RuleV2 } from '@pureplane/apirule-convert';
+import { readJwtConfig, readMutatorConfig } from '@pureplane/apirule-convert/internal';
+import { decodeUnreserved } from '../../istio/text-forms.js';
+import type { Context } from '../context.js';
+import { isBalanced } from '../paths/regex-path.js';
+import { REROUTING_MUTATOR, UNMATCHED_ESCAPE } from '../upstream/routes.js';
+import { type ExposedRule, OPEN, rulePath, type Translator } from './exposure.js';
+import { type Header, readCookies, readHeaders } from './headers.js';
+
+/** The part of a rule that its version has a say in. */
+export type RuleAccess = Pick<ExposedRule, 'access' | 'routesAnyMethod' | 'isAllow' | 'headers'>;
+
+/** A rule's path as the gateway will see requests for it. */
+export function readPath(
+  written: string,
+  index: number,
+  translator: Translator,
+  { report, settle }: Context,
+): string {
+  const at = rulePath({ index }, 'path');
+  // Oathkeeper's URL puts the path between angle brackets, and the gateway between round ones.
+  const bare = translator === 'v2' || !/[()<>]/.test(written) ? '' : written.replace(/\\.|\[[^\][]*\]/g, '');
+  if (!isBalanced(bare, '(', ')') || (bare !== '' && !isBalanced(written, '<', '>'))) {
+    report.error(
+      'path-invalid',
+      at,
+      'The brackets of the regular expression do not pair up.',
+      'Close each one, and escape a literal one: \\( or \\x3c.',
+    );
+  }
+  return written.includes('%') ? settle(UNMATCHED_ESCAPE, at, decodeUnreserved(written), written) : written;
+}
+
+/** The access of a v1beta2, v2alpha1 or v2 rule. The schema has made sure that it names exactly one kind. */
+export function readAccess({ jwt, extAuth, request }: RuleV2, index: number, context: Context): RuleAccess {
+  const headers: Header[] = request?.headers
+    ? readHeaders(request.headers, rulePath({ index }, 'request', 'headers'), context)
+    : [];
+  if (request?.cookies)
+    headers.push(readCookies(request.cookies, rulePath({ index }, 'request', 'cookies'), context));
+  const access = { ...OPEN, jwt: jwt ?? extAuth?.restrictions, authorizers: extAuth?.authorizers ?? [] };
+  return { access, routesAnyMethod: false, isAllow: false, headers };
+}
+
+/** The access of a v1beta1 rule. Validation has made sure that what bypasses Oathkeeper stands alone. */
+export function readLegacyAccess(
+  rule: RuleV1beta1,
+  index: number,
+  translator: Translator,
+  context: Context,
+): RuleAccess {
+  const { accessStrategies: authenticators, mutators = [] } = rule;
+  const { handler, config } = authenticators[0] ?? {};
+  const isAllow = handler === 'allow';
+  const base = {
+    isAllow,
+    routesAnyMethod: translator === 'ory' ? handler !== 'no_auth' : isAllow,
+    headers: [],
+  };
+  const viaOathkeeper = { via: 'oathkeeper', authenticators, mutators } as const;
+  if (isAllow || handler === 'no_auth') {
+    const at = rulePath({ index }, 'mutators');
+    if (mutators.length > 0) {
+      context.report.warning(
+        'mutator-ignored',
+        at,
+        `Mutators have no effect on a rule with ${handler}.`,
+        'Use noop to have them run, or remove them.',
+      );
+    }
+    return { ...base, access: context.settle(REROUTING_MUTATOR, at, OPEN, viaOathkeeper) };
+  }
+  if (handler !== 'jwt' || translator === 'ory') return { ...base, access: viaOathkeeper };
+
+  const { authentications = [], authorizations = [] } = readJwtConfig(config).value;
+  const entriesOf = (name: 'cookie' | 'header') =>
+    mutators.flatMap((mutator, position) =>
+      mutator.handler === name
+        ? [
+            [
+              readMutatorConfig(mutator).value,
+              rulePath({ index }, 'mutators', position, 'config', `${name}s`),
+              context,
+            ] as const,
+          ]
+        : [],
+    );
+  const headers = [
+    ...entriesOf('cookie').map((found) => readCookies(...found)),
+    ...entriesOf('header').flatMap((found) => readHeaders(...found)),
+  ];
+  return { ...base, access: { ...OPEN, jwt: { authentications, authorizations } }, headers };
+}

@@ -1,0 +1,77 @@
+import {
+  type ApiRule,
+  type ApiRuleLimits,
+  type JwtHandler,
+  originalVersionOf,
+  parseApiRule,
+} from '@pureplane/apirule-convert';
+import {
+  checkApiRule,
+  isV2Family,
+  jwtToggleOf,
+  readApiRule,
+  toOriginalVersion,
+  toVersion,
+  versionOf,
+} from '@pureplane/apirule-convert/internal';
+import type { Diagnostic, KubernetesObject, Result } from '@pureplane/core';
+import { isRecord } from '@pureplane/core/internal';
+import type { Snapshot } from '../../cluster/snapshot.js';
+import type { TranslateCode } from '../../codes.js';
+import type { Translator } from './exposure.js';
+
+/** The APIRule to enforce: in the version that it really is, and valid under that version's schema. */
+export function readSubject(input: unknown, limits: ApiRuleLimits): Result<ApiRule, TranslateCode> {
+  const version = versionOf(input);
+  const origin = isRecord(input) ? originalVersionOf(input) : version;
+  // v1beta2 was stored as v1beta1, which loses nothing of it.
+  const isNative =
+    origin === version ||
+    (isV2Family(origin) && isV2Family(version)) ||
+    (origin === 'v1beta2' && version === 'v1beta1');
+  if (isNative) return parseApiRule(input, { limits });
+  const view = readApiRule(input, limits);
+  if (!view.ok) return view;
+  return parseApiRule(
+    origin === 'v1beta2' ? toVersion(view.value, 'v1beta1', limits) : toOriginalVersion(view.value, limits),
+    { limits },
+  );
+}
+
+/** Only v1beta1 follows the toggle; every later version has Istio check its tokens. */
+export function translatorOf(
+  apiRule: KubernetesObject,
+  snapshot: Snapshot,
+  jwtHandler: JwtHandler | undefined,
+): Translator {
+  const origin = originalVersionOf(apiRule);
+  if (isV2Family(origin)) return 'v2';
+  return origin === 'v1beta1' && (jwtHandler ?? jwtToggleOf(snapshot.cluster)) === 'ory'
+    ? 'ory'
+    : 'istio-classic';
+}
+
+/** Failures that stop a controller, though the APIRule still has one clear and safe meaning. */
+const TRANSLATABLE: ReadonlySet<string> = /* @__PURE__ */ new Set<TranslateCode>([
+  'authorizer-not-found',
+  'gateway-not-found',
+  'host-occupied',
+  'jwt-issuer-inconsistent',
+  'jwt-location-invalid',
+  'mesh-config-invalid',
+  'path-conflict',
+  'rule-duplicate',
+]);
+
+/** The controller's checks. For a mere translation, those that leave its meaning clear are only warnings. */
+export function validate(
+  apiRule: ApiRule,
+  snapshot: Snapshot,
+  options: { jwtHandler: JwtHandler | undefined; limits: ApiRuleLimits; isForCluster: boolean },
+): Diagnostic<TranslateCode>[] {
+  const diagnostics = checkApiRule(apiRule, snapshot.cluster, options);
+  if (options.isForCluster) return diagnostics;
+  return diagnostics
+    .filter(({ code }) => code !== 'check-not-run')
+    .map((found) => (TRANSLATABLE.has(found.code) ? { ...found, severity: 'warning' } : found));
+}

@@ -1,0 +1,47 @@
+import type { JwtAuthentication } from '@pureplane/apirule-convert';
+import { jsonEqual } from '@pureplane/core/internal';
+import type { JwtRule, RequestAuthentication } from '../../istio/resources.js';
+import type { Context } from '../context.js';
+import { type Exposure, rulePath } from '../exposure/exposure.js';
+import { LOST_AUTHENTICATION, LOST_AUTHENTICATION_IN_ERA, UNSTABLE_ORDER } from '../upstream/policies.js';
+import type { Labeller } from './labels.js';
+import type { Workload } from './workloads.js';
+
+/** One RequestAuthentication for each distinct list of issuers on each workload. */
+export function buildAuthentications(
+  { rules }: Exposure,
+  workloads: readonly Workload[],
+  labeller: Labeller,
+  context: Context,
+): RequestAuthentication[] {
+  const { options, settle } = context;
+  const built: RequestAuthentication[] = [];
+  for (const rule of rules) {
+    const authentications = rule.access.via === 'direct' ? rule.access.jwt?.authentications : undefined;
+    if (authentications === undefined) continue;
+    const { namespace } = rule.service;
+    const selector = workloads.find((workload) => workload.rules.includes(rule))?.selector;
+    const spec = { ...(selector && { selector }), jwtRules: authentications.map(toJwtRule) };
+    if (built.some((other) => other.metadata.namespace === namespace && jsonEqual(other.spec, spec)))
+      continue;
+    built.push({
+      apiVersion: 'security.istio.io/v1beta1',
+      kind: 'RequestAuthentication',
+      metadata: labeller.metadataIn(namespace),
+      spec,
+    });
+    if (options.emulate === '3.10' && Object.keys(selector?.matchLabels ?? {}).length > 1)
+      settle(UNSTABLE_ORDER, rulePath(rule), false, undefined);
+  }
+  const at = ['spec', 'rules'];
+  return settle(LOST_AUTHENTICATION, at, settle(LOST_AUTHENTICATION_IN_ERA, at, built, undefined), undefined);
+}
+
+/** The token is forwarded, so that the workload still sees it as it did behind Oathkeeper. */
+function toJwtRule({ issuer, jwksUri, fromHeaders = [], fromParams = [] }: JwtAuthentication): JwtRule {
+  const rule: JwtRule = { issuer, jwksUri, forwardOriginalToken: true };
+  if (fromHeaders.length > 0)
+    rule.fromHeaders = fromHeaders.map(({ name, prefix }) => (prefix ? { name, prefix } : { name }));
+  if (fromParams.length > 0) rule.fromParams = fromParams;
+  return rule;
+}

@@ -1,0 +1,53 @@
+import { apiRuleKeyOf } from '@pureplane/apirule-convert/internal';
+import { compareUtf8 } from '@pureplane/core/internal';
+import { hasOther } from '../../cluster/tenancy.js';
+import { clusterHost } from '../../istio/kyma.js';
+import type { Context } from '../context.js';
+import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
+import { type HostScope, POOLED_HOSTS } from '../upstream/policies.js';
+import type { Workload } from './workloads.js';
+
+/**
+ * The hosts of a rule's policies. A sidecar pools the policies of all APIRules, so one that names no host,
+ * or a wildcard, would open the others' paths too. It is narrowed where there are others.
+ */
+export function hostScopeOf(
+  rule: ExposedRule,
+  workload: Workload,
+  exposure: Exposure,
+  isPassThrough: boolean,
+  context: Context,
+): HostScope {
+  const hosts = [...exposure.hosts];
+  const usual = exposure.translator === 'v2' && !isPassThrough ? { hosts } : {};
+  // Oathkeeper has checked the host, and sends the Service's name in its place.
+  if (rule.access.via === 'oathkeeper' || !(context.options.isolateHost || isShared(workload, exposure)))
+    return usual;
+  const notHosts = othersWithin(hosts, workload, exposure);
+  // A policy that names no host takes it with any port, and during a migration from Oathkeeper too.
+  const withPorts = hosts.flatMap((host) => (host.startsWith('*') ? [host] : [host, `${host}:*`]));
+  const viaOathkeeper = isPassThrough ? [`${clusterHost(rule.service)}:${rule.service.port}`] : [];
+  const scope = {
+    hosts: usual.hosts ?? [...withPorts, ...viaOathkeeper],
+    ...(notHosts.length > 0 && { notHosts }),
+  };
+  return context.settle(POOLED_HOSTS, rulePath(workload.rules[0]), scope, usual);
+}
+
+/** Whether another APIRule is known to expose the same Pods. */
+export function isShared({ tenancies }: Workload, { apiRule }: Exposure): boolean {
+  return tenancies.some(({ hosts }) => hasOther(hosts, apiRuleKeyOf(apiRule)));
+}
+
+/** The other APIRules' hosts that a wildcard of ours would match, though the gateway routes them by their own rules. */
+function othersWithin(hosts: readonly string[], { tenancies }: Workload, { apiRule }: Exposure): string[] {
+  const suffixes = hosts.filter((host) => host.startsWith('*')).map((host) => host.slice(1));
+  if (suffixes.length === 0) return [];
+  const others = tenancies.flatMap((tenancy) =>
+    [...tenancy.hosts].flatMap(([owner, named]) => (owner === apiRuleKeyOf(apiRule) ? [] : [...named])),
+  );
+  const within = others.filter(
+    (host) => !hosts.includes(host) && suffixes.some((suffix) => host.endsWith(suffix)),
+  );
+  return [...new Set(within)].sort(compareUtf8);
+}

@@ -1,0 +1,125 @@
+import type { JwtAuthorization } from '@pureplane/apirule-convert';
+import { apiRuleKeyOf } from '@pureplane/apirule-convert/internal';
+import { hasOther } from '../../cluster/tenancy.js';
+import { INGRESS_PRINCIPAL, OATHKEEPER_PRINCIPAL, SCOPE_CLAIMS } from '../../istio/kyma.js';
+import type { AuthorizationPolicy, PolicyRule, PolicySource } from '../../istio/resources.js';
+import type { Context } from '../context.js';
+import type { ExposedRule, Exposure } from '../exposure/exposure.js';
+import { MISSING_POLICY, MISSING_POLICY_IN_ERA } from '../upstream/policies.js';
+import { operationsOf, policyPathsOf } from './first-match.js';
+import { hashOperations, hashSelector } from './hash.js';
+import { hostScopeOf } from './host-scope.js';
+import { HASH_LABEL, INDEX_LABEL, type Labeller } from './labels.js';
+import type { Workload } from './workloads.js';
+
+type PolicySpec = Omit<AuthorizationPolicy['spec'], 'selector'>;
+type To = NonNullable<PolicyRule['to']>;
+
+/** Whether an APIRule gets policies. It is all of its rules or none, since one policy denies all that it does not list. */
+export function needsPolicies(
+  exposure: Exposure,
+  workloads: readonly Workload[],
+  { settle }: Context,
+): boolean {
+  const { translator, rules, apiRule } = exposure;
+  if (translator !== 'istio-classic') return translator === 'v2';
+  const isCalledFor = rules.some(({ access, isAllow }) => access.via === 'direct' && !isAllow);
+  const isRestrictedByOther = (): boolean =>
+    workloads.some(({ tenancies }) =>
+      tenancies.some(({ restricting }) => hasOther(restricting, apiRuleKeyOf(apiRule))),
+    );
+  const at = ['spec', 'rules'];
+  return settle(
+    MISSING_POLICY_IN_ERA,
+    at,
+    settle(MISSING_POLICY, at, isCalledFor || isRestrictedByOther(), isCalledFor),
+    exposure,
+  );
+}
+
+/** The policies of all rules: for each, one per external authorizer and then one per alternative set of claims. */
+export function buildPolicies(
+  exposure: Exposure,
+  workloads: readonly Workload[],
+  labeller: Labeller,
+  context: Context,
+): AuthorizationPolicy[] {
+  const { migrationStep = 3, inClusterCallers = [] } = context.options;
+  const isPassThrough = exposure.translator === 'v2' && migrationStep < 3;
+  const paths = policyPathsOf(exposure, context);
+  const policies: AuthorizationPolicy[] = [];
+  for (const workload of workloads) {
+    const { selector, service } = workload;
+    const prefix = `${labeller.hashPrefix(service.namespace)}.${hashSelector(selector)}.`;
+    const add = (spec: PolicySpec, hash: string, index: number): void => {
+      const metadata = labeller.metadataIn(service.namespace);
+      metadata.labels[HASH_LABEL] = prefix + hash;
+      metadata.labels[INDEX_LABEL] = String(index);
+      policies.push({
+        apiVersion: 'security.istio.io/v1beta1',
+        kind: 'AuthorizationPolicy',
+        metadata,
+        spec: selector ? { selector, ...spec } : spec,
+      });
+    };
+    for (const rule of workload.rules) {
+      const operations = operationsOf(rule, exposure, paths, context);
+      const scoped = (passThrough: boolean): To => {
+        const scope = hostScopeOf(rule, workload, exposure, passThrough, context);
+        return operations.map((operation) => ({ operation: { ...scope, ...operation } }));
+      };
+      const { authorizers = [], jwt } = rule.access.via === 'direct' ? rule.access : {};
+      let index = 0;
+      for (const name of authorizers) {
+        // These keep their hosts during a migration, so they pass over what still comes through Oathkeeper.
+        const to = scoped(false);
+        add({ action: 'CUSTOM', provider: { name }, rules: [{ to }] }, hashOperations(to), index++);
+      }
+      const [from, to] = [
+        sourcesOf(rule, exposure, isPassThrough).map((source) => ({ source })),
+        scoped(isPassThrough),
+      ];
+      const hash = hashOperations(to);
+      for (const authorization of jwt?.authorizations?.length ? jwt.authorizations : [{}]) {
+        add({ rules: policyRules(from, to, authorization) }, hash, index++);
+      }
+    }
+    if (inClusterCallers.length > 0)
+      add({ rules: [{ from: [{ source: { principals: [...inClusterCallers] } }] }] }, hashOperations(), 0);
+  }
+  return policies;
+}
+
+/** Who a rule's policies admit. During a migration that is also whatever Oathkeeper passes on. */
+function sourcesOf(
+  { access }: ExposedRule,
+  { translator }: Exposure,
+  isPassThrough: boolean,
+): PolicySource[] {
+  if (access.via === 'oathkeeper') return [{ principals: [OATHKEEPER_PRINCIPAL] }];
+  const principals = [INGRESS_PRINCIPAL];
+  if (access.jwt === undefined)
+    return isPassThrough ? [{ principals: [OATHKEEPER_PRINCIPAL] }, { principals }] : [{ principals }];
+  const requestPrincipals = (access.jwt.authentications ?? []).map(({ issuer }) => `${issuer}/*`);
+  if (translator === 'v2' && !isPassThrough) return [{ principals, requestPrincipals }];
+  return access.authorizers.length > 0
+    ? [{ requestPrincipals }, { principals, requestPrincipals }]
+    : [{ requestPrincipals }];
+}
+
+/** A condition holds if any of its values does, so each scope and audience gets its own. */
+function policyRules(
+  from: { source: PolicySource }[],
+  to: To,
+  { requiredScopes = [], audiences = [] }: JwtAuthorization,
+): PolicyRule[] {
+  const conditions = (claim: string, values: readonly string[]) =>
+    values.map((value) => ({ key: `request.auth.claims[${claim}]`, values: [value] }));
+  const audience = conditions('aud', audiences);
+  if (requiredScopes.length === 0) return [audience.length > 0 ? { from, to, when: audience } : { from, to }];
+  return SCOPE_CLAIMS.map((claim) => ({
+    from,
+    to,
+    when: conditions(claim, requiredScopes).concat(audience),
+  }));
+}

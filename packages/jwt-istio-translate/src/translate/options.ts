@@ -1,0 +1,39 @@
+import type { ApiRuleLimits, JwtHandler } from '@pureplane/apirule-convert';
+import type { LimitOptions, ObjectLike } from '@pureplane/core';
+import type { ClusterIndex } from '../cluster/snapshot.js';
+
+/** A revision of upstream's controller: the last with v1beta2, of June 2024, or release 3.10. */
+export type UpstreamRevision = 'v1beta2-era' | '3.10';
+
+/** A step of the staged move from Oathkeeper to Istio. */
+export type MigrationStep = 1 | 2 | 3;
+
+/** The options that translation and planning share. */
+export interface ExposeOptions extends LimitOptions<ApiRuleLimits> {
+  /**
+   * The cluster's Services and Gateways, and for the checks its Pods, Namespaces, Deployments, ConfigMaps,
+   * other APIRules and their objects. Or an index of them, from `indexCluster`.
+   */
+  readonly objects: readonly ObjectLike[] | ClusterIndex;
+  /** Says that `objects` is all there is, so that a check runs even if none of the kind that it needs is given. */
+  readonly complete?: boolean | undefined;
+  /** Who checks v1beta1 tokens. By default what the ConfigMap kyma-system/api-gateway-config says, else `ory`. */
+  readonly jwtHandler?: JwtHandler | undefined;
+  /**
+   * Peers that keep their access to the workloads, on every path and without a token, such as
+   * `cluster.local/ns/shop/sa/billing` or `cluster.local/ns/shop/*`.
+   */
+  readonly inClusterCallers?: readonly string[] | undefined;
+  /** Have every policy name the APIRule's host, even when `objects` shows no other APIRule on its workload. */
+  readonly isolateHost?: boolean | undefined;
+  /** Let Envoy expand `%REQ(name)%` and its other variables in header values. By default they stay text. */
+  readonly envoyVariables?: boolean | undefined;
+}
+
+/** Options of `translateApiRule`. */
+export interface TranslateApiRuleOptions extends ExposeOptions {
+  /** Give the objects of one step of the move from Oathkeeper, for a v2 or v2alpha1 APIRule. */
+  readonly migrationStep?: MigrationStep | undefined;
+  /** Give what that revision of upstream's controller gives, defects included, to predict a cluster that runs it. */
+  readonly emulate?: UpstreamRevision | undefined;
+}

@@ -1,0 +1,123 @@
+import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from '@pureplane/apirule-convert';
+import { type Diagnostic, hasErrors, type Result, refOf } from '@pureplane/core';
+import { conclude, createReporter, fail, resolveLimits } from '@pureplane/core/internal';
+import { type Snapshot, toSnapshot } from '../cluster/snapshot.js';
+import type { TranslateCode } from '../codes.js';
+import { adviseOnCallers, checkCallers } from './advice/callers.js';
+import { adviseOnInjection } from './advice/injection.js';
+import { adviseOnNeighbours } from './advice/neighbours.js';
+import { adviseOnTokens } from './advice/tokens.js';
+import type { Context } from './context.js';
+import { expose } from './exposure/expose.js';
+import type { Exposure } from './exposure/exposure.js';
+import { readSubject, translatorOf, validate } from './exposure/subject.js';
+import { buildAuthentications } from './objects/authentications.js';
+import { createLabeller } from './objects/labels.js';
+import { buildOathkeeperRules } from './objects/oathkeeper-rules.js';
+import { buildPolicies, needsPolicies } from './objects/policies.js';
+import { buildVirtualService } from './objects/virtual-service.js';
+import { findWorkloads, requireSelector } from './objects/workloads.js';
+import type { TranslateApiRuleOptions } from './options.js';
+import type { FullTranslation, Translation } from './translation.js';
+import { createSettle } from './upstream/defect.js';
+
+/**
+ * Turns an APIRule of any version into the Istio and Oathkeeper objects that enforce it. The first rule that
+ * matches a request decides it; an APIRule for which no objects can ensure that is refused.
+ *
+ * @example
+ * const result = translateApiRule(apiRule, { objects: [service, gateway] });
+ * if (result.ok) console.log(result.value.virtualService, result.value.authorizationPolicies);
+ */
+export function translateApiRule(
+  apiRule: unknown,
+  options: TranslateApiRuleOptions & { readonly migrationStep?: undefined },
+): Result<FullTranslation, TranslateCode>;
+/** With a `migrationStep`, the objects that the step leaves alone are `null`. */
+export function translateApiRule(
+  apiRule: unknown,
+  options: TranslateApiRuleOptions,
+): Result<Translation, TranslateCode>;
+export function translateApiRule(
+  apiRule: unknown,
+  options: TranslateApiRuleOptions,
+): Result<Translation, TranslateCode> {
+  const result = translateAmong(apiRule, options);
+  return result.ok ? { ...result, value: result.value.translation } : result;
+}
+
+/** A translation, with the reading of the APIRule that it was made from. */
+export interface Translated {
+  readonly exposure: Exposure;
+  readonly translation: Translation;
+}
+
+/** Reads the objects of the options, then translates. */
+export function translateAmong(
+  apiRule: unknown,
+  options: TranslateApiRuleOptions,
+): Result<Translated, TranslateCode> {
+  const { emulate, migrationStep } = options;
+  if (![undefined, 'v1beta2-era', '3.10'].includes(emulate))
+    throw new TypeError("emulate must be 'v1beta2-era' or '3.10'.");
+  if (![undefined, 1, 2, 3].includes(migrationStep)) throw new TypeError('migrationStep must be 1, 2 or 3.');
+  const limits = resolveLimits(DEFAULT_APIRULE_LIMITS, options.limits);
+  const snapshot = toSnapshot(options.objects, options.complete ?? false, limits);
+  if (!snapshot.ok) return snapshot;
+  const result = translate(apiRule, snapshot.value, options, { limits, isForCluster: false });
+  return snapshot.diagnostics.length > 0
+    ? { ...result, diagnostics: [...snapshot.diagnostics, ...result.diagnostics] }
+    : result;
+}
+
+/** Translates against a snapshot. With `isForCluster`, every failure of the controller's checks is an error. */
+export function translate(
+  input: unknown,
+  snapshot: Snapshot,
+  options: Context['options'],
+  { limits, isForCluster }: { limits: ApiRuleLimits; isForCluster: boolean },
+): Result<Translated, TranslateCode> {
+  const subject = readSubject(input, limits);
+  if (!subject.ok) return subject;
+  const { jwtHandler, emulate } = options;
+  const apiRule = subject.value;
+  const diagnostics: Diagnostic<TranslateCode>[] = subject.diagnostics.concat(
+    validate(apiRule, snapshot, { jwtHandler, limits, isForCluster }),
+  );
+  const report = createReporter(diagnostics, refOf(apiRule));
+  const translator = translatorOf(apiRule, snapshot, jwtHandler);
+  if (translator === 'v2' && emulate === 'v1beta2-era') {
+    report.error(
+      'version-unsupported',
+      ['apiVersion'],
+      'That revision knows only v1beta1 and v1beta2.',
+      "Use emulate: '3.10'.",
+    );
+  }
+  if (hasErrors(diagnostics)) return fail(diagnostics);
+  const context = { snapshot, options, report, settle: createSettle(emulate, report.warning) };
+  const exposure = expose(apiRule, translator, context);
+  return conclude({ exposure, translation: buildObjects(exposure, context) }, diagnostics);
+}
+
+function buildObjects(exposure: Exposure, context: Context): Translation {
+  const labeller = createLabeller(exposure, context);
+  const virtualService = buildVirtualService(exposure, labeller, context);
+  const workloads = exposure.translator === 'ory' ? [] : findWorkloads(exposure, context);
+  const guarded = needsPolicies(exposure, workloads, context) ? workloads : [];
+  const step = exposure.translator === 'v2' ? (context.options.migrationStep ?? 3) : 3;
+  checkCallers(context);
+  for (const workload of guarded) {
+    requireSelector(workload, context);
+    adviseOnInjection(workload, context);
+    adviseOnTokens(workload, context);
+    adviseOnNeighbours(workload, exposure, context);
+    adviseOnCallers(workload, context);
+  }
+  return {
+    virtualService: step > 1 ? virtualService : null,
+    requestAuthentications: buildAuthentications(exposure, guarded, labeller, context),
+    authorizationPolicies: guarded.length > 0 ? buildPolicies(exposure, guarded, labeller, context) : [],
+    oathkeeperRules: step > 2 ? buildOathkeeperRules(exposure, labeller, context) : null,
+  };
+}

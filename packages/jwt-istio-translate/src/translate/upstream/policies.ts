@@ -1,0 +1,115 @@
+import type { PolicyOperation, RequestAuthentication } from '../../istio/resources.js';
+import type { Exposure } from '../exposure/exposure.js';
+import type { Defect } from './defect.js';
+
+const EXCLUDED = 'The path is excluded from this rule, so the earlier rule decides.';
+
+export const OPENED_ROOT: Defect<undefined, string[]> = {
+  code: 'upstream-root-opened',
+  flaw: "never excludes / from a later rule's policy, so this rule lets through what an earlier rule for / protects",
+  instead: EXCLUDED,
+  upstream: () => [],
+};
+
+export const OPENED_SAME_PATH: Defect<undefined, string[]> = {
+  code: 'upstream-same-path-opened',
+  flaw: "stops collecting earlier rules at the first with this rule's path, so this rule lets through what one after that protects",
+  instead: EXCLUDED,
+  upstream: () => [],
+};
+
+export const IGNORED_ORDER: Defect<undefined, string[]> = {
+  code: 'upstream-order-ignored',
+  flaw: 'lets the most permissive of overlapping v1beta1 and v1beta2 rules win, so this rule lets through what an earlier one protects',
+  instead: EXCLUDED,
+  upstream: () => [],
+};
+
+export const REFUSED_METHOD: Defect<string[], string[]> = {
+  code: 'upstream-method-refused',
+  flaw: "excludes another rule's path for all of this rule's methods, so the methods that the other rule lacks get a 403 there",
+  instead: 'It is excluded only for the methods that an earlier rule has.',
+  upstream: (_, listed) => listed,
+};
+
+/** The hosts of a policy's operations. */
+export type HostScope = Pick<PolicyOperation, 'hosts' | 'notHosts'>;
+
+export const POOLED_HOSTS: Defect<HostScope, HostScope> = {
+  code: 'upstream-hosts-pooled',
+  flaw: "does not tie this rule's policy to its own host, so it also opens the paths of other APIRules on the workload",
+  instead: 'The policy is limited to this host, which also refuses in-cluster calls with a token.',
+  upstream: (_, usual) => usual,
+};
+
+export const MISSING_POLICY_IN_ERA: Defect<Exposure, boolean> = {
+  code: 'upstream-policy-missing',
+  only: 'v1beta2-era',
+  flaw: 'writes no policy without a jwt rule, so these paths get a 403 once another APIRule protects the workload',
+  instead: 'Each rule gets a policy.',
+  upstream: (_, { rules }) => rules.some(({ access }) => access.via === 'direct' && access.jwt !== undefined),
+};
+
+export const MISSING_POLICY: Defect<boolean, boolean> = {
+  code: 'upstream-policy-missing',
+  only: '3.10',
+  flaw: "writes no policy without a jwt or no_auth rule, so these paths get a 403 from another APIRule's policies on the workload",
+  instead: 'Each rule gets a policy.',
+  upstream: (_, isCalledFor) => isCalledFor,
+};
+
+/** The decision is whether the translation goes on. */
+export const MISSING_SELECTOR: Defect<undefined, boolean> = {
+  code: 'upstream-selector-missing',
+  flaw: 'writes a policy without a selector for a Service that has none, which puts the whole namespace under default deny',
+  instead: 'The APIRule is refused.',
+  upstream: () => true,
+};
+
+/** The decision is whether the translation goes on. */
+export const LONG_LABEL: Defect<undefined, boolean> = {
+  code: 'upstream-label-too-long',
+  flaw: 'writes a label of more than 63 characters, so the API server refuses the object',
+  instead: 'An APIRule is refused if its name alone is too long.',
+  upstream: () => true,
+};
+
+/** The decision is whether the order can change from one pass to the next. Ours is one of the orders that it gives. */
+export const UNSTABLE_ORDER: Defect<undefined, boolean> = {
+  code: 'upstream-order-unstable',
+  flaw: 'takes cookies and selector labels in a different order on each pass, and so rewrites or recreates objects',
+  instead: 'They are sorted.',
+  upstream: () => true,
+};
+
+function keepLast(
+  authentications: RequestAuthentication[],
+  selectorKey: (labels: Record<string, string>) => unknown,
+): RequestAuthentication[] {
+  if (authentications.length < 2) return authentications;
+  const keyOf = ({ metadata, spec }: RequestAuthentication): string =>
+    JSON.stringify([
+      selectorKey(spec.selector?.matchLabels ?? {}),
+      spec.jwtRules.map(({ issuer, jwksUri }) => `${issuer}:${jwksUri}`).join(''),
+      metadata.namespace,
+    ]);
+  return [
+    ...new Map(authentications.map((authentication) => [keyOf(authentication), authentication])).values(),
+  ];
+}
+
+export const LOST_AUTHENTICATION_IN_ERA: Defect<undefined, RequestAuthentication[]> = {
+  code: 'upstream-authentication-lost',
+  only: 'v1beta2-era',
+  flaw: 'tells workloads apart by their app label alone, so only the last of these gets a RequestAuthentication and the others answer 403',
+  instead: 'Each workload gets its own.',
+  upstream: (ours) => keepLast(ours, (labels) => labels.app ?? ''),
+};
+
+export const LOST_AUTHENTICATION: Defect<undefined, RequestAuthentication[]> = {
+  code: 'upstream-authentication-lost',
+  only: '3.10',
+  flaw: "keeps only the last of an issuer's token locations, so tokens in the others are not found",
+  instead: 'Each location gets its own RequestAuthentication.',
+  upstream: (ours) => keepLast(ours, (labels) => labels),
+};

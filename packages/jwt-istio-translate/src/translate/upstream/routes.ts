@@ -1,0 +1,86 @@
+import { distinct } from '../../collections.js';
+import type { StringMatch } from '../../istio/resources.js';
+import type { ExposedRule, Exposure, OathkeeperAccess } from '../exposure/exposure.js';
+import { templateToRegex } from '../paths/route-path.js';
+import type { Defect } from './defect.js';
+
+/** A rule that gets a route, and the methods that the route is limited to. */
+export interface RoutedRule {
+  readonly index: number;
+  readonly methods: readonly string[] | undefined;
+}
+
+export const HIDDEN_ROUTE: Defect<Exposure, RoutedRule[]> = {
+  code: 'upstream-route-hidden',
+  flaw: "keeps one route per path and lets some routes take every method, so a later rule's requests get a 404 or are handled by an earlier rule, even without their token",
+  instead: 'Each rule gets the requests with its own methods.',
+  upstream: (ours, { translator, rules }) =>
+    translator === 'v2'
+      ? ours
+      : distinct(rules, ({ path }) => path).map(({ index, methods, routesAnyMethod }) => ({
+          index,
+          methods: routesAnyMethod ? undefined : methods,
+        })),
+};
+
+export const UNESCAPED_LITERAL: Defect<ExposedRule, StringMatch> = {
+  code: 'upstream-literal-unescaped',
+  flaw: "copies the path's dots, dollars, plus signs and brackets into a regular expression, so the route misses it or takes other paths",
+  instead: 'They are escaped.',
+  upstream: (ours, { path }) =>
+    'regex' in ours && /[.$+()]/.test(path) ? { regex: templateToRegex(path, (text) => text) } : ours,
+};
+
+export const UNMATCHED_ESCAPE: Defect<string, string> = {
+  code: 'upstream-escape-unmatched',
+  flaw: 'keeps a percent escape that the gateway decodes before it matches, so no request meets the rule',
+  instead: 'The escape is decoded.',
+  upstream: (_, written) => written,
+};
+
+const MISMATCH = {
+  code: 'upstream-path-mismatched',
+  flaw: 'reads the path as a regular expression in the route but as exact text, a prefix or a suffix in the policy, so requests that the rule covers get a 403 or a 404',
+  instead: 'Route and policy are made to agree, and a final star means a prefix.',
+} as const;
+
+export const MISMATCHED_ROUTE: Defect<{ path: string; translator: Exposure['translator'] }, StringMatch> = {
+  ...MISMATCH,
+  upstream: (_, { path, translator }) =>
+    path === '/*' && translator !== 'ory' ? { prefix: '/' } : { regex: path },
+};
+
+export const MISMATCHED_POLICY_PATH: Defect<ExposedRule, string[] | undefined> = {
+  ...MISMATCH,
+  upstream: (_, { path }) => [path === '/.*' ? '/*' : path],
+};
+
+export const MISMATCHED_RULE_PATH: Defect<ExposedRule, string> = {
+  ...MISMATCH,
+  upstream: (_, { path }) => path,
+};
+
+export const EXPANDED_HEADER: Defect<string, string> = {
+  code: 'upstream-header-expanded',
+  flaw: 'passes a percent sign in a header or cookie to Envoy, which takes it for the start of a variable',
+  instead: 'The value stays text; set envoyVariables if a variable is meant.',
+  upstream: (_, written) => written,
+};
+
+export const REROUTING_MUTATOR: Defect<OathkeeperAccess, ExposedRule['access']> = {
+  code: 'upstream-mutator-reroutes',
+  only: 'v1beta2-era',
+  flaw: 'sends an allow or no_auth rule that has mutators to Oathkeeper, which answers 404 or 500',
+  instead: 'The route goes to the Service, and the mutators are ignored.',
+  upstream: (ours, viaOathkeeper) => (viaOathkeeper.mutators.length > 0 ? viaOathkeeper : ours),
+};
+
+export const DROPPED_AUTHENTICATOR: Defect<Exposure, OathkeeperAccess['authenticators']> = {
+  code: 'upstream-authenticator-dropped',
+  flaw: 'routes to Oathkeeper but, with the Istio handler, gives it only noop and oauth2_introspection, so other strategies get a 404',
+  instead: 'The Rule has every strategy.',
+  upstream: (ours, { translator }) =>
+    translator === 'ory'
+      ? ours
+      : ours.filter(({ handler }) => handler === 'noop' || handler === 'oauth2_introspection'),
+};
