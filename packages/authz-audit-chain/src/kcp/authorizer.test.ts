@@ -129,6 +129,24 @@ describe('objects', () => {
     expect(load([], { globalObjects: 'none' }).ok).toBe(false);
   });
 
+  it('outlive the deletion of all else in their cluster', () => {
+    const objects = [
+      ...team,
+      apiBinding,
+      apiExport,
+      ...grant('r', [GET_PODS], { cluster: 'p', groups: ['apis.kcp.io:binding:ops'] }),
+    ];
+    const question = { ...getPods, user: makeUser('ada', ['ops']) };
+    const expected = traceDecision(kcpOf('0.32', objects), question, inTeam);
+    for (const kept of objects) {
+      const kcp = kcpOf('0.32', objects);
+      for (const type of ['DELETED', 'ADDED']) {
+        for (const object of objects) if (object !== kept) kcp.update({ type, object });
+      }
+      expect(traceDecision(kcp, question, inTeam)).toEqual(expected);
+    }
+  });
+
   it('follow watch events in either store', () => {
     const kcp = kcpOf('0.32', []);
     const after = (type, object, store) => {

@@ -43,12 +43,13 @@ export function createLoader(shard: Shard, store: StoreName, options: ShardOptio
       );
       return undefined;
     }
-    if (!isRbacKind(object.apiVersion, object.kind)) {
-      return applyKcpObject(object, change, { shard, store, cluster, options }, diagnostics);
-    }
     const workspace = shard.open(cluster);
     const target = { store: workspace[store].store, policy: workspace.policies[store], options };
-    return applyRbacObject(object, change, target, diagnostics);
+    const review = isRbacKind(object.apiVersion, object.kind)
+      ? applyRbacObject(object, change, target, diagnostics)
+      : applyKcpObject(object, change, { shard, store, cluster, options }, diagnostics);
+    if (change === 'delete') shard.prune(cluster);
+    return review;
   };
   return { isWanted: isKcpKind, apply };
 }

@@ -76,6 +76,12 @@ export class Workspace {
     };
   }
 
+  get isEmpty(): boolean {
+    const holdsNothing = ({ store, logicalCluster, apiExports }: Holder): boolean =>
+      store.isEmpty && logicalCluster === undefined && apiExports.size === 0;
+    return this.apiBindings.size === 0 && holdsNothing(this.local) && holdsNothing(this.global);
+  }
+
   setApiBinding(name: string, binding: ApiBinding | undefined): void {
     if (binding) this.apiBindings.set(name, binding);
     else this.apiBindings.delete(name);
@@ -130,6 +136,11 @@ export class Shard {
     return entryOf(this.workspaces, cluster, () => this.workspace(cluster));
   }
 
+  /** Forgets a workspace whose last object is gone, so that a long watch does not fill the memory. */
+  prune(cluster: string): void {
+    if (this.workspaces.get(cluster)?.isEmpty) this.workspaces.delete(cluster);
+  }
+
   /** The name of the cluster with a path such as `root:org`. Anything else is taken to be a name. */
   resolve(path: string): string {
     if (this.workspaces.has(path)) return path;
@@ -147,7 +158,12 @@ export class Shard {
   setApiExport(store: StoreName, cluster: string, name: string, apiExport: ApiExport | undefined): void {
     const [{ apiExports }, index] = [this.open(cluster)[store], this.exportsByPath[store]];
     const previous = apiExports.get(name);
-    if (previous) for (const key of exportKeys(previous)) index.get(key)?.delete(previous);
+    if (previous) {
+      for (const key of exportKeys(previous)) {
+        index.get(key)?.delete(previous);
+        if (index.get(key)?.size === 0) index.delete(key);
+      }
+    }
     apiExports.delete(name);
     if (apiExport === undefined) return;
     apiExports.set(name, apiExport);
@@ -157,8 +173,7 @@ export class Shard {
   /** The exports that a binding could mean, from the first store that has any. */
   exportsFor({ exportPath, exportName }: ApiBinding): ApiExport[] {
     const key = `${exportPath}/${exportName}`;
-    const local = this.exportsByPath.local.get(key);
-    return [...(local?.size ? local : (this.exportsByPath.global.get(key) ?? []))];
+    return [...(this.exportsByPath.local.get(key) ?? this.exportsByPath.global.get(key) ?? [])];
   }
 }
 

@@ -47,6 +47,10 @@ export class RbacStore {
     return this.aggregated;
   }
 
+  get isEmpty(): boolean {
+    return this.scopes.size === 0 && this.roles.size === 0;
+  }
+
   hasRole(namespace: string, name: string): boolean {
     return this.roles.get(namespace)?.has(name) ?? false;
   }

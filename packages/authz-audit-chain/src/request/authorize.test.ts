@@ -125,6 +125,6 @@ describe('impersonation', () => {
     const { decision, rejection, annotations } = as({ 'impersonate-user': 'bob', ...headers });
     expect([decision, annotations]).toEqual(['NoOpinion', {}]);
     expect(rejection.message).toContain(`User "ada" cannot impersonate ${resource}`);
-    expect(as(headers).rejection.code).toBe(400);
+    expect(as(headers).rejection.code).toBe(500);
   });
 });

@@ -149,7 +149,7 @@ function* impersonationFlow(caller: User, passage: Passage): Flow<User | Request
   const { cluster, frontend, annotations, trace } = passage;
   const wanted = readImpersonation(passage.headers, caller);
   if (wanted === undefined) return caller;
-  if (typeof wanted === 'string') return reject(failureStatus(400, wanted), annotations);
+  if (typeof wanted === 'string') return reject(failureStatus(500, wanted), annotations);
   for (const attributes of wanted.checks) {
     const evaluation = yield { about: 'impersonation', cluster, attributes };
     const { decision, reason, error } = evaluation;

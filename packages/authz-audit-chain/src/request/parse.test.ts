@@ -115,6 +115,7 @@ describe('selectors', () => {
     'in in (in)',
     'a>1',
     'x.io/a<2',
+    'a\0=b \0(',
   ])('%j selects labels', (selector) => {
     expect(isLabelSelector(selector)).toBe(true);
   });

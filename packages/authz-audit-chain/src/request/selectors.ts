@@ -9,7 +9,8 @@ export interface FieldTerm {
 
 const FIELD_OPERATOR = /!=|==|=/;
 const FIELD_ESCAPE = /\\[\\,=]/g;
-const LABEL_TOKEN = /[!=]=|[=!(),<>]|[^ \t\r\n=!(),<>]+/g;
+// The server's lexer swallows a NUL right after a token, and takes any other for the end of the text.
+const LABEL_TOKEN = /([!=]=|[=!(),<>]|[^ \t\r\n\0=!(),<>]+)\0?|\0.*/gs;
 const LABEL_SYMBOL = /^[=!(),<>]/;
 
 /** Whether Go reads a text as a 64-bit integer. */
@@ -50,7 +51,7 @@ export function parseFieldSelector(selector: string): FieldTerm[] | undefined {
 /** Whether the server can parse a label selector. What it selects has no bearing on authorization. */
 export function isLabelSelector(selector: string): boolean {
   // Reversed, so that the next token is the last and taking it is cheap.
-  const tokens = (selector.match(LABEL_TOKEN) ?? []).reverse();
+  const tokens = [...selector.matchAll(LABEL_TOKEN)].flatMap(([, token]) => token ?? []).reverse();
   if (tokens.length === 0) return true;
   while (takeRequirement(tokens)) {
     if (tokens.length === 0) return true;
