@@ -28,8 +28,11 @@ export function finishBinding(planning: Planning, prepared: PreparedBinding): vo
 /** Today's Korifi mounts the Secret itself, at the app's next restart, and causes none. */
 function finishRecent(planning: Planning, { binding, state, mount }: PreparedBinding): void {
   const { object, name, displayName, mountName } = binding;
-  if (mount.kind === 'own' && mountName !== undefined)
-    noteMove(planning, binding, displayName || mountName, mount.spec.name);
+  // The new CRD hides what an old binding mounts, but its ServiceBinding may still tell.
+  const leftover = serviceBindingOf(planning, binding);
+  const directory =
+    mountName === undefined ? leftover && mountSpecOf(leftover).name : displayName || mountName;
+  if (mount.kind === 'own' && directory) noteMove(planning, binding, directory, mount.spec.name);
   const fields = {
     ...(state.credentialsName && { envSecretRef: { name: state.credentialsName } }),
     ...(mount.kind === 'own' && { mountSecretRef: { name } }),

@@ -73,13 +73,15 @@ function mountOwnSecret(
   mayRestart: boolean,
 ): Mount {
   const { displayName, mountName } = binding;
-  const serviceBinding = serviceBindingOf(planning, binding);
+  const isRecent = planning.versionOf(state.instance) === '0.18';
+  // Today's Korifi pays no heed to a ServiceBinding left from before.
+  const serviceBinding = isRecent ? undefined : serviceBindingOf(planning, binding);
   const current = serviceBinding && mountSpecOf(serviceBinding);
   // Korifi passes an empty name on, and the runtime then chooses one. That choice stays.
   const name = displayName || (displayName === '' && current?.name) || binding.name;
   const spec = { name, ...projection.serviceBinding };
   const report = planning.about(binding.object);
-  if (!(planning.versionOf(state.instance) === '0.18' ? isDnsLabel : isBindingDirectory)(name)) {
+  if (!(isRecent ? isDnsLabel : isBindingDirectory)(name)) {
     const message = `${quote(name)} is not a valid name for the binding's directory or volume.`;
     report.warning(
       'binding-name-invalid',

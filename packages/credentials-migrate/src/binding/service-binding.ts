@@ -10,7 +10,8 @@ import { isOwnedBy, ownedMetadata, withOwner } from '../cluster/owners.js';
 import { textAt } from '../cluster/snapshot.js';
 import type { Planning } from '../planning.js';
 
-const APP_LABEL = `${KORIFI_GROUP}/app-guid`;
+/** The label by which a ServiceBinding finds an app's StatefulSets. */
+export const APP_LABEL = 'korifi.cloudfoundry.org/app-guid';
 
 /** The fields of a ServiceBinding that the runtime copies into the pod template. */
 export type MountSpec = Projection['serviceBinding'] & { name: string };

@@ -1,7 +1,7 @@
 import { type ClusterObject, groupOf, valueAt } from '@pureplane/core/internal';
-import { KORIFI_GROUP, type KorifiInstance } from '@pureplane/vcap-services-builder/internal';
+import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import { servicesIn } from '../app/vcap.js';
-import { serviceBindingOf } from '../binding/service-binding.js';
+import { APP_LABEL, serviceBindingOf } from '../binding/service-binding.js';
 import { append, listAt, scopedKey, textAt } from '../cluster/snapshot.js';
 import type { Planning } from '../planning.js';
 import { isRollingOut, isWorkload, secretsListedBy, secretsUsedBy } from './workloads.js';
@@ -104,7 +104,8 @@ export class Usage {
     ) {
       noteHidden(textAt(object, 'spec', 'service', 'name'), '');
     } else if (kind === 'StatefulSet' && isRollingOut(object)) {
-      append(this.rollouts, scopedKey(namespace, labels?.[`${KORIFI_GROUP}/app-guid`] ?? ''), object);
+      const app = labels?.[APP_LABEL] ?? textAt(object, 'spec', 'template', 'metadata', 'labels', APP_LABEL);
+      if (app) append(this.rollouts, scopedKey(namespace, app), object);
     }
   }
 }

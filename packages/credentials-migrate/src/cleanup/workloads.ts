@@ -29,10 +29,14 @@ export function secretsUsedBy(workload: ClusterObject): Set<string> {
 /** Whether a StatefulSet may still have pods of an earlier template. */
 export function isRollingOut(statefulSet: ClusterObject): boolean {
   const status = (field: string): unknown => valueAt(statefulSet, ['status', field]);
-  const [observed, { generation = 0 }] = [status('observedGeneration'), statefulSet.metadata];
+  const isBehind = (field: string, target: unknown): boolean => {
+    const reached = status(field);
+    return typeof reached === 'number' && typeof target === 'number' && reached < target;
+  };
   return (
-    (typeof observed === 'number' && observed < generation) ||
-    status('currentRevision') !== status('updateRevision')
+    status('currentRevision') !== status('updateRevision') ||
+    isBehind('observedGeneration', statefulSet.metadata.generation) ||
+    isBehind('updatedReplicas', status('replicas'))
   );
 }
 

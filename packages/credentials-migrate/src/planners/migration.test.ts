@@ -208,6 +208,7 @@ describe('switch', () => {
       { app: { name: 'app-1' }, from: '/bindings/db', to: '/bindings/app-1-db' },
     ]);
     const text = formatCredentialsPlan(plan);
+    expect(text).toContain('2. check that Secret space-1/db is unchanged\n');
     expect(text).toContain(
       'Restarts CFApp space-1/app-2.\nMoves /bindings/db to /bindings/app-1-db in CFApp space-1/app-1.',
     );
@@ -254,6 +255,13 @@ describe("under today's Korifi", () => {
       conditions: [expect.objectContaining({ type: 'Ready', status: 'True' })],
     });
     expect([restarts, objects.some(({ kind }) => kind === 'ServiceBinding')]).toEqual([[], false]);
+  });
+
+  it('learns from a leftover ServiceBinding which path moves, and defers nothing for it', () => {
+    const leftover = find(makeLegacyInstance(), 'ServiceBinding', 'cf-binding-app-1-db');
+    const { objects, moves } = settle([...stranded, leftover], migration());
+    expect(moves).toMatchObject([{ from: '/bindings/db', to: '/bindings/app-1-db' }]);
+    expect(codes(migration()(objects), 'warning')).toEqual(['instance-stranded']);
   });
 
   it('leaves managed instances alone', () => {

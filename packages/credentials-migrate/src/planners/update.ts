@@ -52,8 +52,11 @@ export function planCredentialsUpdate(
 
   const state = updateInstance(planning, instance, json);
   if (state) {
-    // A binding that was never mounted is the migration's work, and would restart its app.
-    const mounted = planning.snapshot.bindingsOf(instance).filter(({ mountName }) => mountName !== undefined);
+    // A first mount restarts the app, except on today's Korifi, and is the migration's work.
+    const isRecent = planning.versionOf(instance) === '0.18';
+    const mounted = planning.snapshot
+      .bindingsOf(instance)
+      .filter(({ mountName }) => isRecent || mountName !== undefined);
     propagate(planning, new Map(mounted.map((binding) => [binding, state])), { mayRestart: true });
   }
   const plan = planning.toPlan();

@@ -17,7 +17,9 @@ export function formatCredentialsPlan(plan: CredentialsPlan): string {
   const moves = plan.moves.map(({ app, from, to }) =>
     printable(`Moves ${from} to ${to} in ${formatRef(app)}.`),
   );
-  return [formatPlan(plan), ...(restarts.length > 0 ? restarts : ['No app restarts.']), ...moves].join('\n');
+  return [...formatActions(plan), ...(restarts.length > 0 ? restarts : ['No app restarts.']), ...moves].join(
+    '\n',
+  );
 }
 
 /**
@@ -31,6 +33,17 @@ export function formatCredentialsPlan(plan: CredentialsPlan): string {
 export function formatMigrationReport({ instances, canRetire }: MigrationReport): string {
   const verdict = canRetire ? 'The migration can be retired.' : 'The migration cannot be retired yet.';
   return [...instances.flatMap(formatInstance), verdict].join('\n');
+}
+
+/** A patch of only tests changes nothing, and should not read as if it did. */
+function formatActions(plan: CredentialsPlan): string[] {
+  return formatPlan(plan)
+    .split('\n')
+    .map((line, index) => {
+      const action = plan.actions[index];
+      const isCheck = action?.type === 'patch' && action.patch.every(({ op }) => op === 'test');
+      return isCheck ? `${index + 1}. check that ${formatRef(action.target)} is unchanged` : line;
+    });
 }
 
 function formatInstance({

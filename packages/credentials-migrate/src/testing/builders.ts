@@ -26,7 +26,10 @@ export interface MakeInstanceOptions<Credentials = string | object> {
   readonly namespace?: string;
   /** By default a made-up user name and password. */
   readonly credentials?: Credentials;
-  /** The apps to create and bind; each binding is called `<app>-<name>`. By default `['app-1']`. */
+  /**
+   * The apps to create and bind, by default `['app-1']`. Each binding is called `<app>-<name>`.
+   * When you combine several instances in a namespace, give each its own apps.
+   */
   readonly apps?: readonly string[];
   /** The name of each binding, and so of its directory. By default they have none. */
   readonly bindingName?: string;
