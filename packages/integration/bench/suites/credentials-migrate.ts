@@ -1,6 +1,10 @@
 import assert from 'node:assert/strict';
 import { hasErrors, type KubernetesObject, unwrap } from '@pureplane/core';
-import { buildMigrationReport, planCredentialsMigration } from '@pureplane/credentials-migrate';
+import {
+  buildMigrationReport,
+  planCredentialsMigration,
+  planCredentialsUpdate,
+} from '@pureplane/credentials-migrate';
 import { makeLegacyInstance, makeMigratedInstance } from '@pureplane/credentials-migrate/testing';
 import { growth, type Suite } from '../measure.js';
 
@@ -37,5 +41,15 @@ export const suite: Suite = async () => {
     const objects = makeCluster(count, false);
     return () => unwrap(buildMigrationReport(objects));
   });
-  return [...rows, ...reporting];
+  const updating = await growth('planCredentialsUpdate', (count) => {
+    const objects = makeCluster(count, false);
+    const options = {
+      now: new Date(0),
+      namespace: 'space-0',
+      instance: 'db-0',
+      credentialsJson: '{"port":5432}',
+    };
+    return () => unwrap(planCredentialsUpdate(objects, options));
+  });
+  return [...rows, ...updating, ...reporting];
 };
