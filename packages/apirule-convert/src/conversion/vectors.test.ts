@@ -1,14 +1,11 @@
 import { unwrap } from '@pureplane/core';
 import { describe, expect, it } from 'vitest';
+import { ORIGIN, SAVED_FIELDS, SAVED_SPEC } from '../../test/helpers.js';
 import vectors from '../../test/vectors/conversions.json' with { type: 'json' };
 import { convertApiRule } from './convert.js';
 
-const ORIGIN = 'gateway.kyma-project.io/original-version';
-const SAVED_SPEC = 'gateway.kyma-project.io/v1beta1-spec';
-const OURS = 'apirule.pureplane/saved-fields';
-
 function withoutOurAnnotation({ metadata, ...rest }) {
-  const { [OURS]: _, ...annotations } = metadata.annotations ?? {};
+  const { [SAVED_FIELDS]: _, ...annotations } = metadata.annotations ?? {};
   return {
     ...rest,
     metadata: { ...metadata, annotations: Object.keys(annotations).length > 0 ? annotations : undefined },

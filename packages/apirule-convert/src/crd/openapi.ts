@@ -42,12 +42,14 @@ function contentOf(field: Field, audience: Audience): JsonObject {
     case 'free-form':
       return audience === 'crd' ? { 'x-kubernetes-preserve-unknown-fields': true } : {};
     case 'object': {
+      const members = Object.entries(field.properties).map(([name, member]) => [
+        name,
+        toSchema(member, audience),
+      ]);
       const required = requiredNames(field).sort();
       return {
         ...(required.length > 0 && { required }),
-        properties: Object.fromEntries(
-          Object.entries(field.properties).map(([name, member]) => [name, toSchema(member, audience)]),
-        ),
+        ...(members.length > 0 && { properties: Object.fromEntries(members) }),
         ...(audience === 'editor' && { additionalProperties: false }),
       };
     }

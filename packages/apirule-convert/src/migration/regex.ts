@@ -56,7 +56,8 @@ function readSequence(cursor: Cursor, depth: number): Atom[][] | undefined {
   while (!isAtEnd()) {
     if (depth === 0 && skip(cursor, '$')) return isAtEnd() ? sequences : undefined;
     const choices = readItem(cursor, depth);
-    if (choices && skip(cursor, '?')) choices.unshift([]);
+    // A lazy wildcard has had its question mark, and RE2 refuses a second.
+    if (choices && cursor.source[cursor.index - 1] !== '?' && skip(cursor, '?')) choices.unshift([]);
     if (choices === undefined || sequences.length * choices.length > MAX_ALTERNATIVES) return undefined;
     const [only] = choices;
     if (only && choices.length === 1)

@@ -135,7 +135,7 @@ function convertObject(
   const given = { ...apiRule.metadata.annotations };
   const isWhole = !isCutShort && checkComplete(apiRule, diagnostics);
   const converted = convert(apiRule, to, limits, diagnostics, envelope.value.version === storageVersion);
-  if (checkAnnotationSize(converted, diagnostics) && isWhole) return converted;
+  if (isWhole && checkAnnotationSize(converted, diagnostics)) return converted;
   if (mayBeStored) return undefined;
   const marked = { ...given };
   updateSavedFields(undefined, { incomplete: true }, { annotations: marked });

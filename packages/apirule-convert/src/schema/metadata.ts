@@ -4,8 +4,10 @@ import {
   findMetadataValueFaults,
   isDnsSubdomain,
   isLabelKey,
+  isRecord,
   MAX_ANNOTATION_BYTES,
   quote,
+  valueAt,
 } from '@pureplane/core/internal';
 import type { SchemaCode } from '../codes.js';
 import { type Fault, findUnknownMembers } from './check.js';
@@ -33,6 +35,8 @@ const NAME_HINT =
 /** The server keeps this much of `generateName` and adds five random characters. */
 const GENERATED_PREFIX_LENGTH = 58;
 
+const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
+
 type Refuse = (code: SchemaCode, field: FieldPath, message: string, hint: string) => void;
 
 /** Removes the unknown members of a copy's metadata, and lists them with what the server rejects on create. */
@@ -41,6 +45,7 @@ export function pruneAndCheckMetadata(metadata: ObjectMeta): Fault[] {
   const refuse: Refuse = (code, field, message, hint) => {
     faults.push({ code, path: ['metadata', ...field], message, hint });
   };
+  checkServerFields(metadata, refuse);
   checkName(metadata, refuse);
   if (annotationBytes(metadata.annotations) > MAX_ANNOTATION_BYTES) {
     const message = `The annotations take more than ${MAX_ANNOTATION_BYTES} bytes.`;
@@ -74,6 +79,35 @@ function prune(object: object, names: readonly string[], path: FieldPath): Fault
   const unknown = findUnknownMembers(object, names, path);
   for (const name of Object.keys(object)) if (!names.includes(name)) Reflect.deleteProperty(object, name);
   return unknown;
+}
+
+/** Reads a missing field of an owner in a copy's metadata as empty, as Go does, so that it gets its own error. */
+export function fillOwners(metadata: unknown): void {
+  const owners = valueAt(metadata, ['ownerReferences']);
+  for (const owner of Array.isArray(owners) ? owners.filter(isRecord) : []) {
+    for (const field of ['apiVersion', 'kind', 'name', 'uid']) owner[field] ??= '';
+  }
+}
+
+/** The server overwrites these on create, but first it must be able to decode them. */
+function checkServerFields(metadata: ObjectMeta, refuse: Refuse): void {
+  const expect = (path: FieldPath, what: string, holds: (value: unknown) => boolean): void => {
+    const value = valueAt(metadata, path);
+    if (value != null && !holds(value))
+      refuse('field-type-invalid', path, `Expected ${what}.`, 'Remove the field.');
+  };
+  const isTime = (value: unknown): boolean =>
+    typeof value === 'string' && TIME.test(value) && !Number.isNaN(Date.parse(value));
+  expect(['creationTimestamp'], 'an RFC 3339 time', isTime);
+  expect(['deletionTimestamp'], 'an RFC 3339 time', isTime);
+  expect(['deletionGracePeriodSeconds'], 'an integer', Number.isInteger);
+  expect(['selfLink'], 'a string', (value) => typeof value === 'string');
+  expect(['managedFields'], 'a list of objects', (value) => Array.isArray(value) && value.every(isRecord));
+  for (const index of (metadata.ownerReferences ?? []).keys()) {
+    for (const flag of ['controller', 'blockOwnerDeletion']) {
+      expect(['ownerReferences', index, flag], 'true or false', (value) => typeof value === 'boolean');
+    }
+  }
 }
 
 function checkName({ name, generateName }: ObjectMeta, refuse: Refuse): void {

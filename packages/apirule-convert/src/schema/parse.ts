@@ -11,7 +11,7 @@ import {
 import type { ApiRuleCode } from '../codes.js';
 import { blocksCel, type Fault, findFaults, findUnknownMembers } from './check.js';
 import { DEFINITIONS } from './definitions.js';
-import { pruneAndCheckMetadata } from './metadata.js';
+import { fillOwners, pruneAndCheckMetadata } from './metadata.js';
 import { type Envelope, openEnvelope, readContent, readMetadata } from './read.js';
 import type { ApiRule } from './types.js';
 
@@ -37,6 +37,7 @@ export function parseApiRule(input: unknown, options: LimitOptions = {}): Result
   }
   const envelope = openEnvelope(json.value);
   if (!envelope.ok) return envelope;
+  fillOwners(envelope.value.metadata);
   const metadata = readMetadata(envelope.value, limits);
   const faults = [
     ...findUnknownMembers(isRecord(json.value) ? json.value : {}, ROOT_FIELDS, []),
