@@ -13,6 +13,7 @@ export {
   type StorageMigrationPlan,
 } from './crd/storage.js';
 export { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from './limits.js';
+export { detectJwtHandler } from './migration/jwt-handler.js';
 export { migrateApiRule } from './migration/migrate.js';
 export type { MigrateApiRuleOptions } from './migration/options.js';
 export { API_RULE_VERSIONS, originalVersionOf } from './model/versions.js';

@@ -18,7 +18,6 @@ import { Cluster } from '../cluster/cluster.js';
 import type { ApiRuleCode } from '../codes.js';
 import { toVersion } from '../conversion/route.js';
 import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS, findRuleLimitFault } from '../limits.js';
-import { isIstioStyle, readJwtConfig } from '../model/handler-config.js';
 import {
   MIGRATION_STEP_ANNOTATION,
   ORIGINAL_VERSION_ANNOTATION,
@@ -32,9 +31,10 @@ import { DEFINITIONS } from '../schema/definitions.js';
 import { parseApiRule } from '../schema/parse.js';
 import { readApiRule } from '../schema/read.js';
 import { normalize } from '../schema/read-field.js';
-import type { ApiRule, ApiRuleV2, JwtHandler, RuleV1beta1, SpecV2 } from '../schema/types.js';
+import type { ApiRule, ApiRuleV2, SpecV2 } from '../schema/types.js';
 import { SPEC_V1BETA1 } from '../schema/v1beta1.js';
 import { checkApiRule } from '../validation/check.js';
+import { inferJwtHandler } from './jwt-handler.js';
 import type { MigrateApiRuleOptions, Migration } from './options.js';
 import { migrateRule } from './sources.js';
 import { migrateRules, migrateSettings } from './spec.js';
@@ -137,16 +137,6 @@ function draftSpec(
     spec: { ...settings, rules: migrated.map(([rule]) => rule) },
     origins: migrated.map(([, origin]) => origin),
   };
-}
-
-/** A config written for Istio passes validation only under Istio's handler, so it gives the toggle away. */
-function inferJwtHandler(rules: readonly RuleV1beta1[]): JwtHandler {
-  const strategies = rules.flatMap(({ accessStrategies }) => accessStrategies);
-  return strategies.some(
-    ({ handler, config }) => handler === 'jwt' && isIstioStyle(readJwtConfig(config).value),
-  )
-    ? 'istio'
-    : 'ory';
 }
 
 /** A rule may have moved or been split, so a finding about it names the rule that it comes from. */
