@@ -1,6 +1,11 @@
 import { fail, type Result, succeed } from '../diagnostics/result.js';
 
-/** A file's text, without byte order marks and with every line ending in a plain line feed. */
+/**
+ * The text of a UTF-8 or UTF-16 file, without byte order marks and with every line ending in a plain line feed.
+ *
+ * @example
+ * parseCredentials(unwrap(decodeFile(await readFile('credentials.json'))));
+ */
 export function decodeFile(input: string | Uint8Array): Result<string, 'encoding-invalid'> {
   if (typeof input === 'string') return succeed(normalize(input));
   const encoding = detectEncoding(input);

@@ -1,3 +1,9 @@
+export { decodeFile } from './decode.js';
 export { DEFAULT_MANIFEST_LIMITS, type ManifestCode, type ManifestLimits } from './document.js';
-export { type LocatedManifest, locateManifests, parseManifests } from './parse.js';
+export {
+  type LocatedManifest,
+  locateManifests,
+  type ParseManifestsOptions,
+  parseManifests,
+} from './parse.js';
 export { stringifyManifests } from './stringify.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { unwrap } from '../index.js';
-import { locateManifests, parseManifests } from './index.js';
+import { decodeFile, locateManifests, parseManifests } from './index.js';
 
 const head = 'apiVersion: v1\nkind: Thing\n';
 const thing = (name) => ({ apiVersion: 'v1', kind: 'Thing', metadata: { name } });
@@ -158,4 +158,21 @@ describe('locateManifests', () => {
     const [, manifest] = unwrap(locateManifests(json({ kind: 'List', items: [a, b] }, null, 2)));
     expect(manifest.locate(['metadata', 'name'])).toEqual({ line: 15, column: 9 });
   });
+});
+
+it('gives the readable objects of a faulty file with skipInvalid, and still reports the others', () => {
+  const huge = '{"apiVersion":"v1","kind":"Thing","size":1e999}';
+  const text = `${huge}\n${json(a)}\n---\n${head}\tbad: 1\n---\nkind: Thing\n---\n${json(b)}\n`;
+  const result = parseManifests(text, { skipInvalid: true });
+  expect(result.value).toEqual([a, b]);
+  expect(result.diagnostics.map(({ code }) => code)).toEqual([
+    'number-rounded',
+    'syntax-invalid',
+    'object-invalid',
+  ]);
+  expect(parseManifests(text)).toEqual({ ok: false, diagnostics: result.diagnostics });
+});
+
+it('decodes any text file as it decodes manifests', () => {
+  expect(unwrap(decodeFile(Buffer.from('\ufeff{"é":\r\n1}', 'utf16le')))).toBe('{"é":\n1}');
 });

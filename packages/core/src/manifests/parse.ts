@@ -3,6 +3,7 @@ import {
   type Diagnostic,
   type FieldPath,
   fail,
+  hasErrors,
   type Position,
   type Result,
   succeed,
@@ -30,6 +31,12 @@ export interface LocatedManifest {
   locate(path?: Readonly<FieldPath>): Position;
 }
 
+/** Options of {@link parseManifests} and {@link locateManifests}. */
+export interface ParseManifestsOptions extends LimitOptions<ManifestLimits> {
+  /** Gives the objects that can be read although others cannot. Those are still errors: check `hasErrors`. */
+  readonly skipInvalid?: boolean | undefined;
+}
+
 type Report = (diagnostic: Diagnostic<ManifestCode>) => void;
 
 /**
@@ -42,7 +49,7 @@ type Report = (diagnostic: Diagnostic<ManifestCode>) => void;
  */
 export function parseManifests(
   input: string | Uint8Array,
-  options: LimitOptions<ManifestLimits> = {},
+  options: ParseManifestsOptions = {},
 ): Result<KubernetesObject[], ManifestCode> {
   const located = locateManifests(input, options);
   if (!located.ok) return located;
@@ -61,7 +68,7 @@ export function parseManifests(
  */
 export function locateManifests(
   input: string | Uint8Array,
-  options: LimitOptions<ManifestLimits> = {},
+  options: ParseManifestsOptions = {},
 ): Result<LocatedManifest[], ManifestCode> {
   const limits = resolveLimits(DEFAULT_MANIFEST_LIMITS, options.limits);
   if (typeof input !== 'string' && !ArrayBuffer.isView(input)) {
@@ -99,7 +106,7 @@ export function locateManifests(
       : visitItems(value, [], take);
     if (!complete) break;
   }
-  return conclude(manifests, source.diagnostics);
+  return (options.skipInvalid ? succeed : conclude)(manifests, source.diagnostics);
 }
 
 function readManifest(
@@ -128,7 +135,9 @@ function readManifest(
   for (const { path, message } of findMetadataTypeFaults(item.metadata)) {
     report({ code: 'metadata-invalid', severity: 'warning', message, path, hint: QUOTE_HINT });
   }
+  const known = source.diagnostics.length;
   checkNumbers(item, [], report);
+  if (hasErrors(source.diagnostics.slice(known))) return undefined;
   return { object: item, locate: (path = []) => source.positionOf(offsetOf(path)) };
 }
 

@@ -42,3 +42,10 @@ it('refuses what JSON cannot hold', () => {
     diagnostics: [{ code: 'input-invalid', path: [0, 'spec', 'size'] }],
   });
 });
+
+it('escapes the marks that reorder text on screen', () => {
+  const object = { apiVersion: 'v1', kind: 'ConfigMap', data: { 'a\u202eb': 'c\u2066d' } };
+  const text = unwrap(stringifyManifests([object]));
+  expect(text).toContain('"a\\u202eb": "c\\u2066d"');
+  expect(unwrap(parseManifests(text))).toEqual([object]);
+});

@@ -8,8 +8,9 @@ import { unicodeEscape } from '../text/printable.js';
 import type { ManifestCode } from './document.js';
 import { resolvePlainScalar } from './scalars.js';
 
-// Go's parser refuses these characters unescaped, or takes them for line breaks.
-const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+// Go's parser refuses these characters unescaped, or takes them for line breaks. The bidirectional
+// controls would reorder what a reviewer sees.
+const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff\p{Bidi_Control}]/gu;
 // Text to kubectl, but a time, a date or a marker to other YAML 1.1 readers.
 const AMBIGUOUS = /^(?:<<|=|[-+]?\d[\d_]*:[\d:._]+|\d{4}-\d\d?-\d\d?(?:[Tt ].*)?)$/;
 // Controls, and the white space that block scalars get wrong in one parser or another.
