@@ -12,6 +12,7 @@ export {
   type AccessComparison,
   compareAccess,
 } from './analyses/compare.js';
+export { compareApiRules } from './analyses/compare-api-rules.js';
 export type { AnalysisOptions } from './analyses/deployment.js';
 export type { ExampleRequest, ExampleToken } from './explore/example.js';
 export type { RequestTrait } from './explore/traits.js';
