@@ -15,6 +15,8 @@ export type Suite = () => Promise<Row[]>;
 
 const ROUNDS = 9;
 const ROUND_MICROSECONDS = 40_000;
+/** A webhook runs for days, and the optimizing compiler needs about this long to settle. */
+const WARM_UP_MICROSECONDS = 1_500_000;
 
 /** Microseconds of processor time, which other programs on the machine disturb less than the clock. */
 function processorTime(): number {
@@ -36,8 +38,10 @@ export async function time(...works: (() => unknown)[]): Promise<number[]> {
   const runs = [];
   for (const work of works) {
     let calls = 1;
-    for (let warmUp = 0; warmUp < 3; warmUp++) {
-      while ((await timeCalls(work, calls)) < ROUND_MICROSECONDS) calls *= 2;
+    for (let spent = 0; spent < WARM_UP_MICROSECONDS; ) {
+      const duration = await timeCalls(work, calls);
+      if (duration < ROUND_MICROSECONDS) calls *= 2;
+      spent += duration;
     }
     runs.push({ work, calls, times: [] as number[] });
   }
