@@ -26,14 +26,11 @@ importers:
       fast-json-patch:
         specifier: ^3.1.1
         version: 3.1.2
-      ipaddr.js:
-        specifier: ^2.5.0
-        version: 2.5.0
       jose:
         specifier: ^6.3.1
         version: 6.3.1
       re2js:
-        specifier: ^2.10.0
+        specifier: ~2.10.0
         version: 2.10.0
       yaml:
         specifier: ^2.9.1
@@ -81,12 +78,13 @@ importers:
       '@scure/base':
         specifier: ^2.4.0
         version: 2.4.0
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+    devDependencies:
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
 
   packages/authz-audit-chain:
     dependencies:
@@ -180,26 +178,17 @@ importers:
 
   packages/jwt-istio-translate:
     dependencies:
-      '@noble/hashes':
-        specifier: ^2.5.1
-        version: 2.5.1
       '@pureplane/apirule-convert':
         specifier: workspace:*
         version: link:../apirule-convert
       '@pureplane/core':
         specifier: workspace:*
         version: link:../core
-      '@scure/base':
-        specifier: ^2.4.0
-        version: 2.4.0
-      ipaddr.js:
-        specifier: ^2.5.0
-        version: 2.5.0
       jose:
         specifier: ^6.3.1
         version: 6.3.1
       re2js:
-        specifier: ^2.10.0
+        specifier: ~2.10.0
         version: 2.10.0
       zod:
         specifier: ^4.6.7
@@ -1240,10 +1229,6 @@ packages:
   ip-address@10.7.8:
     resolution: {integrity: sha512-+8FnKCMojco38ZaIPeXH3tuGvPugGeu9qn3047/yst8m7wfd4B9H4rXTi9rD3hRTIQqYEj8EAea0MpBHR0m6Lg==}
     engines: {node: '>= 12'}
-
-  ipaddr.js@2.5.0:
-    resolution: {integrity: sha512-aq+t5NAc+cS6rZQQVWC2x98CPqGtKKTMDd4Gaodv0wShnItdKg/51djkGJ1hqH+Oy0ivDftCbSLCQob8zso01w==}
-    engines: {node: '>= 10'}
 
   isomorphic-ws@5.0.0:
     resolution: {integrity: sha512-muId7Zzn9ywDsyXgTIafTry2sV3nySZeUDe6YedVd1Hvuuep5AsIlqK+XefWpYTyJG5e503F2xIuT2lcU6rCSw==}
@@ -2531,8 +2516,6 @@ snapshots:
   ieee754@1.2.1: {}
 
   ip-address@10.7.8: {}
-
-  ipaddr.js@2.5.0: {}
 
   isomorphic-ws@5.0.0(ws@8.23.4):
     dependencies:

@@ -8,7 +8,7 @@ export type {
   VirtualService,
 } from './istio/resources.js';
 export { type CheckedKey, type CheckJwksOptions, checkJwks, type JwksCode } from './jwks/check.js';
-export { type PlanApiRuleOptions, planApiRule } from './plan/plan.js';
+export { type ApiRulePlan, type PlanApiRuleOptions, planApiRule } from './plan/plan.js';
 export type { MigrationStep, TranslateApiRuleOptions, UpstreamRevision } from './translate/options.js';
 export { translateApiRule } from './translate/translate.js';
 export { type FullTranslation, listObjects, type Translation } from './translate/translation.js';

@@ -34,6 +34,15 @@ export interface PlanApiRuleOptions extends ExposeOptions {
   readonly now: Date;
 }
 
+/** The plan of one APIRule. */
+export interface ApiRulePlan extends Plan {
+  /**
+   * The step of the move from Oathkeeper that the actions complete. The next plan takes the next step, so after
+   * 1 and 2 wait for `requeueAfterSeconds` even if a watch fires: the proxies need the time.
+   */
+  migrationStep?: MigrationStep;
+}
+
 const FINALIZER = 'gateway.kyma-project.io/subresources';
 const RESYNC_SECONDS = 30 * 60;
 /** After an error, and between migration steps, which leaves the proxies time to get their configuration. */
@@ -48,7 +57,7 @@ const SOON_SECONDS = 60;
  * const plan = planApiRule(apiRule, { objects, now: new Date() });
  * if (plan.ok) for (const action of plan.value.actions) await apply(action);
  */
-export function planApiRule(input: unknown, options: PlanApiRuleOptions): Result<Plan, TranslateCode> {
+export function planApiRule(input: unknown, options: PlanApiRuleOptions): Result<ApiRulePlan, TranslateCode> {
   const limits = resolveLimits(DEFAULT_APIRULE_LIMITS, options.limits);
   const [read, snapshot] = [
     readObject(input, limits),
@@ -117,7 +126,7 @@ function sequence(
   writes: Writes | undefined,
   step: MigrationStep | undefined,
   pass: Pass,
-): Plan {
+): ApiRulePlan {
   const actions: Action[] = [];
   // The first write to the APIRule moves its version, so later ones are guarded by what they replace.
   let guard: GuardOptions = {};
@@ -139,5 +148,9 @@ function sequence(
       writeApiRule(planPatch(apiRule, withStepCompleted(apiRule, step), guard));
   }
   writeApiRule(planStatus(apiRule, pass, guard));
-  return { actions, requeueAfterSeconds: isBlocked || (step ?? 3) < 3 ? SOON_SECONDS : RESYNC_SECONDS };
+  return {
+    actions,
+    requeueAfterSeconds: isBlocked || (step ?? 3) < 3 ? SOON_SECONDS : RESYNC_SECONDS,
+    ...(step !== undefined && !isBlocked && { migrationStep: step }),
+  };
 }

@@ -64,9 +64,15 @@ export function checkMigration(
 
   const findings: MigrationFinding[] = [];
   const novelty = new Novelty();
+  const admitted = new Set<string>();
   const gaps = explore(models, limits, (found) => {
-    const { request, traits, outcomes } = found;
+    const { area, request, traits, outcomes } = found;
     const [before, , , after] = outcomes.map(reaches);
+    // Both ends mind how the host is spelt and step 2 does not. That opens nothing to a caller whom one admits.
+    const caller = JSON.stringify([area, { ...request, host: undefined }]);
+    const isRespelt = traits.includes('host-port') || traits.includes('host-case');
+    if ((before || after) && !isRespelt) admitted.add(caller);
+    if (isRespelt && !before && admitted.has(caller)) return;
     for (const step of [1, 2] as const) {
       const outcome = outcomes[step];
       if (

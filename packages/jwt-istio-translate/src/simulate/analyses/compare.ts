@@ -42,7 +42,7 @@ export interface AccessChangeGroup {
 export interface AccessComparison {
   /** What the rules cause comes first, and within that what is wider. */
   changes: AccessChange[];
-  /** The same changes for reading: each that comes with Istio stands once, however many paths it touches. */
+  /** The same changes for reading: each that comes with Istio or with CORS stands once, however many paths it touches. */
   groups: AccessChangeGroup[];
   /** False if some kind of request may have been missed. The diagnostics say why. */
   exhaustive: boolean;
@@ -122,8 +122,15 @@ function comesWithIstio({ traits, outcomes, itineraries }: Case, isOpenPath: boo
   return traits.some((trait) => TRAITS[trait][0]);
 }
 
+/** Whether the gateway's CORS policy, which is one for all paths, makes the change. */
+function isAboutCors({ before, after }: AccessChange): boolean {
+  return before.decidedBy === 'gateway-cors' || after.decidedBy === 'gateway-cors';
+}
+
 function group(changes: readonly AccessChange[]): AccessChangeGroup[] {
-  const groups = groupBy(changes, (change) => (change.cause === 'istio' ? summarize(change) : change));
+  const groups = groupBy(changes, (change) =>
+    change.cause === 'istio' || isAboutCors(change) ? summarize(change) : change,
+  );
   return [...groups.values()].flatMap((members) => {
     const [first] = members;
     return first
@@ -132,13 +139,17 @@ function group(changes: readonly AccessChange[]): AccessChangeGroup[] {
   });
 }
 
-function summarize({ kind, cause, traits, request, before, after }: AccessChange): string {
+function summarize(change: AccessChange): string {
+  const { kind, cause, traits, request, before, after } = change;
   const isRerouted = kind === 'different' && before.status === after.status;
   const [from, to] = [before, after].map((verdict) =>
     isRerouted ? (verdict.service ?? verdict.decidedBy) : verdict.status,
   );
-  // Whether there is a token is beside the point where something else is unusual.
-  const notable = traits.length > 1 ? traits.filter((trait) => trait !== 'token-missing') : traits;
+  // Nobody expects a token with these.
+  const isTokenless = traits.includes('preflight') || traits.includes('caller-in-cluster');
+  const notable = isTokenless ? traits.filter((trait) => trait !== 'token-missing') : traits;
   const when = notable.map((trait) => TRAITS[trait][1]).join(' and ') || 'the token is valid';
-  return `${cause === 'rules' ? `${request.method} ${request.host}${request.path}: ` : ''}${from} becomes ${to} when ${when}`;
+  const summary = `${from} becomes ${to} when ${when}`;
+  if (cause === 'istio') return summary;
+  return `${request.method} ${request.host}${isAboutCors(change) ? '' : request.path}: ${summary}`;
 }

@@ -10,6 +10,7 @@ import type { ExampleRequest, ExampleToken } from '../explore/example.js';
 import type { Focus } from '../explore/explore.js';
 import { type Pattern, regexPattern, valuePattern } from '../model/pattern.js';
 import { istioLocations } from '../model/token-location.js';
+import { decodePath } from '../pipeline/oathkeeper.js';
 
 // What an APIRule says, read without its translation: the first rule whose path and method match decides.
 
@@ -28,11 +29,12 @@ export function focusOn(exposure: Exposure, met: Set<number>): Focus {
     paths,
     methods: rules.flatMap(({ methods }) => methods.map(valuePattern)),
     labelOf({ method, path }) {
-      const index = rules.find(
-        (rule) => rule.methods.includes(method) && paths[rule.index]?.test(path) === true,
-      )?.index;
-      if (index !== undefined) met.add(index);
-      return index;
+      const matches = ({ index }: ExposedRule, text = ''): boolean => paths[index]?.test(text) === true;
+      const rule = rules.find((candidate) => candidate.methods.includes(method) && matches(candidate, path));
+      // Oathkeeper matches the decoded path, and `.` does not match the line feed in `%0A`.
+      if (!rule || (rule.access.via === 'oathkeeper' && !matches(rule, decodePath(path)))) return undefined;
+      met.add(rule.index);
+      return rule.index;
     },
     addDemands(index, demands) {
       const access = rules[index]?.access;
