@@ -69,7 +69,7 @@ describe('compareAccess', () => {
       v2(...paths.map((path) => jwt(path, 'GET', scopes('read')))),
     ];
     expect(summaries(before, after, 'rules')).toEqual([
-      'different: OPTIONS shop.example.com: 200 becomes 404 when the request is a CORS preflight',
+      'different: shop.example.com: 200 becomes 404 when the request is a CORS preflight',
     ]);
     expect(summaries(before, after, 'istio')).toMatchInlineSnapshot(`
       [
@@ -94,6 +94,21 @@ describe('compareAccess', () => {
         "different: 404 becomes 403 when the Host header is not in lower case and the request has no token",
       ]
     `);
+  });
+
+  it('shows odd paths once, and never where a plain path would do', () => {
+    const prefixes = ['/a', '/b', '/c'];
+    const before = legacy(...prefixes.map((prefix) => oryJwt(`${prefix}/.*`)));
+    const after = v2(...prefixes.map((prefix) => jwt(`${prefix}/{**}`)));
+    expect(summaries(before, after, 'rules')).toEqual([
+      'different: shop.example.com: 200 becomes 404 when the request is a CORS preflight',
+    ]);
+    const { changes } = unwrap(
+      compareAccess(legacy(strategy('no_auth', '/("|long)')), legacy(strategy('no_auth', '/x'))),
+    );
+    expect(changes.filter(({ kind }) => kind === 'narrower').map(({ request }) => request.path)).toEqual([
+      '/long',
+    ]);
   });
 
   it('finds a class of path that no sample would', async () => {

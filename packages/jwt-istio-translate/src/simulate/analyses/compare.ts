@@ -42,7 +42,7 @@ export interface AccessChangeGroup {
 export interface AccessComparison {
   /** What the rules cause comes first, and within that what is wider. */
   changes: AccessChange[];
-  /** The same changes for reading: each that comes with Istio or with CORS stands once, however many paths it touches. */
+  /** The same changes for reading: one that comes with Istio or is the same for a whole host stands once. */
   groups: AccessChangeGroup[];
   /** False if some kind of request may have been missed. The diagnostics say why. */
   exhaustive: boolean;
@@ -122,14 +122,16 @@ function comesWithIstio({ traits, outcomes, itineraries }: Case, isOpenPath: boo
   return traits.some((trait) => TRAITS[trait][0]);
 }
 
-/** Whether the gateway's CORS policy, which is one for all paths, makes the change. */
-function isAboutCors({ before, after }: AccessChange): boolean {
-  return before.decidedBy === 'gateway-cors' || after.decidedBy === 'gateway-cors';
+/** Whether a change is the same for all of a host's rules: it comes from its CORS policy, or from odd paths. */
+function isHostWide({ before, after, traits }: AccessChange): boolean {
+  return (
+    traits.includes('path-odd') || before.decidedBy === 'gateway-cors' || after.decidedBy === 'gateway-cors'
+  );
 }
 
 function group(changes: readonly AccessChange[]): AccessChangeGroup[] {
   const groups = groupBy(changes, (change) =>
-    change.cause === 'istio' || isAboutCors(change) ? summarize(change) : change,
+    change.cause === 'istio' || isHostWide(change) ? summarize(change) : change,
   );
   return [...groups.values()].flatMap((members) => {
     const [first] = members;
@@ -139,17 +141,24 @@ function group(changes: readonly AccessChange[]): AccessChangeGroup[] {
   });
 }
 
+/** Nobody expects a token on a preflight or from inside the cluster, and CORS is the same on every path. */
+function notableTraits(traits: readonly RequestTrait[]): readonly RequestTrait[] {
+  if (traits.includes('preflight'))
+    return traits.filter((trait) => trait !== 'token-missing' && trait !== 'path-odd');
+  return traits.includes('caller-in-cluster') ? traits.filter((trait) => trait !== 'token-missing') : traits;
+}
+
 function summarize(change: AccessChange): string {
   const { kind, cause, traits, request, before, after } = change;
   const isRerouted = kind === 'different' && before.status === after.status;
   const [from, to] = [before, after].map((verdict) =>
     isRerouted ? (verdict.service ?? verdict.decidedBy) : verdict.status,
   );
-  // Nobody expects a token with these.
-  const isTokenless = traits.includes('preflight') || traits.includes('caller-in-cluster');
-  const notable = isTokenless ? traits.filter((trait) => trait !== 'token-missing') : traits;
-  const when = notable.map((trait) => TRAITS[trait][1]).join(' and ') || 'the token is valid';
+  const when =
+    notableTraits(traits)
+      .map((trait) => TRAITS[trait][1])
+      .join(' and ') || 'the token is valid';
   const summary = `${from} becomes ${to} when ${when}`;
   if (cause === 'istio') return summary;
-  return `${request.method} ${request.host}${isAboutCors(change) ? '' : request.path}: ${summary}`;
+  return `${isHostWide(change) ? request.host : `${request.method} ${request.host}${request.path}`}: ${summary}`;
 }

@@ -17,7 +17,7 @@ import { type Envelope, envelopesOf } from './envelopes.js';
 import { type ExampleRequest, imagine } from './example.js';
 import { ASCII, Splitter } from './splitter.js';
 import { gatewayTarget, hostNames, inClusterTargets, type Survey, type Target } from './targets.js';
-import type { RequestTrait } from './traits.js';
+import { isOddPath, type RequestTrait } from './traits.js';
 
 /** One kind of request, and how it ends in each model. */
 export interface Case {
@@ -155,12 +155,14 @@ class Exploration {
     );
     if (label !== undefined) this.focus?.addDemands(label, demands);
     const authorizers = distinct(demands.authorizers);
+    // Plain paths come first, so an odd one gets here only if no plain one meets the same checks.
+    const baseTraits: readonly RequestTrait[] = isOddPath(call.path)
+      ? [...base.traits, 'path-odd']
+      : base.traits;
     for (const approvedBy of subsetsOf(authorizers, this.reportGap)) {
       const request = authorizers.length > 0 ? { ...base.value, approvedBy } : base.value;
       const traits =
-        approvedBy.length < authorizers.length
-          ? [...base.traits, 'authorizer-refuses' as const]
-          : base.traits;
+        approvedBy.length < authorizers.length ? [...baseTraits, 'authorizer-refuses' as const] : baseTraits;
       this.tryCredentials({ value: request, traits }, demands, { area, itineraries, label });
     }
     return area;

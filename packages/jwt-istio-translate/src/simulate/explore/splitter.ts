@@ -16,6 +16,8 @@ export interface Space {
   readonly regex: string;
   /** What they are made of, the most readable first. */
   readonly symbols: readonly string[];
+  /** Symbols that an example has only if its class has no text without them. */
+  readonly oddSymbols?: readonly string[];
 }
 
 interface Track {
@@ -86,22 +88,27 @@ export class Splitter {
       const state = urlBefore ? automaton?.start.after(urlBefore) : automaton?.start;
       return state ? [{ index, decodes: urlBefore !== undefined, state }] : [];
     });
-    const symbols = distinctSymbols(space.symbols, automata);
+    const symbols = distinctSymbols([...space.symbols, ...(space.oddSymbols ?? [])], automata);
+    const plainCount = symbols.filter(({ raw }) => !space.oddSymbols?.includes(raw)).length;
     const classes = new Map<string, string>();
-    const reached = new Map([['', { text: '', tracks: start }]]);
+    const reached = new Map([['', { text: '', tracks: start, tried: 0 }]]);
     const limit = this.meter.steps + maxSteps;
-    for (const { text, tracks } of reached.values()) {
-      const accepting = tracks.filter(({ state }) => state.accepts).map(({ index }) => index);
-      if (accepting[0] === 0) remember(classes, accepting.join(), () => text);
-      for (const symbol of symbols) {
-        const { key, next } = advance(tracks, symbol);
-        if (next[0]?.index !== 0 || reached.has(key)) continue;
-        reached.set(key, { text: text + symbol.raw, tracks: next });
-        // A state that is kept costs memory as well as time.
-        this.meter.steps += STEPS_PER_KEPT_TRACK * next.length;
+    for (const count of [plainCount, symbols.length]) {
+      for (const node of reached.values()) {
+        const { text, tracks, tried } = node;
+        const accepting = tracks.filter(({ state }) => state.accepts).map(({ index }) => index);
+        if (accepting[0] === 0) remember(classes, accepting.join(), () => text);
+        for (const symbol of symbols.slice(tried, count)) {
+          const { key, next } = advance(tracks, symbol);
+          if (next[0]?.index !== 0 || reached.has(key)) continue;
+          reached.set(key, { text: text + symbol.raw, tracks: next, tried: 0 });
+          // A state that is kept costs memory as well as time.
+          this.meter.steps += STEPS_PER_KEPT_TRACK * next.length;
+        }
+        node.tried = count;
+        this.meter.steps += (count - tried) * tracks.length;
+        if (this.meter.steps > limit) return { texts: [...classes.values()], isComplete: false };
       }
-      this.meter.steps += symbols.length * tracks.length;
-      if (this.meter.steps > limit) return { texts: [...classes.values()], isComplete: false };
     }
     return { texts: [...classes.values()], isComplete: true };
   }

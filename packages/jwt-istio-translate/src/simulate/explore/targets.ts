@@ -11,6 +11,7 @@ import { serviceAt } from '../pipeline/gateway.js';
 import { isOathkeeper } from '../pipeline/itinerary.js';
 import type { Variant } from './claim-sets.js';
 import { ASCII, type Divider, type Space, type Splitter } from './splitter.js';
+import { isOddPath } from './traits.js';
 
 /** A host, or a Service with a caller, and one value of each class of the other parts of a request to it. */
 export interface Target {
@@ -231,5 +232,9 @@ function pathSpace(dividers: readonly Divider[]): Space {
     ...foreign.flatMap((character) => [encodeURIComponent(character), character]),
     '%-',
   ];
-  return { regex: '(?:/(?:[^/]*[^/.][^/]*|\\.{3,})?)+', symbols: distinct(symbols) };
+  return {
+    regex: '(?:/(?:[^/]*[^/.][^/]*|\\.{3,})?)+',
+    symbols: distinct(symbols).filter((symbol) => !isOddPath(symbol)),
+    oddSymbols: distinct(symbols).filter(isOddPath),
+  };
 }

@@ -21,6 +21,7 @@ export const TRAITS = {
   'scope-in-text': [true, 'the scopes are one string in `scp`'],
   'scope-behind-scp': [true, '`scope` is sufficient but `scp` is not'],
   'scope-wildcard': [true, 'the token has a wildcard or a parent of the required scope'],
+  'path-odd': [true, 'the path has an odd character, such as " or %0A'],
   'host-port': [true, 'the Host header has a port'],
   'host-case': [true, 'the Host header is not in lower case'],
   preflight: [true, 'the request is a CORS preflight'],
@@ -29,3 +30,8 @@ export const TRAITS = {
 
 /** What sets an example apart from a plain request with a valid token. */
 export type RequestTrait = keyof typeof TRAITS;
+
+/** Whether no ordinary client would send a path. Regular expressions and templates disagree on these. */
+export function isOddPath(path: string): boolean {
+  return /[^\w.~!$&'()*+,;=:@/%-]|%(?![2-9a-f][\da-f])/i.test(path);
+}

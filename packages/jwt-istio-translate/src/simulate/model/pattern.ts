@@ -82,7 +82,11 @@ export function valuePattern(value: string): Pattern {
 
 /** A path of an AuthorizationPolicy. */
 export function pathPattern(path: string): Pattern {
-  return isTemplate(path) ? regexPattern(expandTemplate(path, TEMPLATE_OPERATORS), path) : valuePattern(path);
+  if (!isTemplate(path)) return valuePattern(path);
+  const { regex, test } = regexPattern(expandTemplate(path, TEMPLATE_OPERATORS), path);
+  // A policy lists the paths of all earlier rules, and most are ruled out without being compiled.
+  const start = path.slice(0, path.indexOf('{'));
+  return { source: path, regex, test: (text) => text.startsWith(start) && test(text) };
 }
 
 /** Istio splits a request principal at its last slash and tests the two claims apart. */

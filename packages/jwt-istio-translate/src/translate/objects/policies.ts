@@ -66,7 +66,7 @@ export function buildPolicies(
       const operations = operationsOf(rule, exposure, paths, context);
       const scoped = (passThrough: boolean): To => {
         const scope = hostScopeOf(rule, workload, exposure, passThrough, context);
-        return operations.map((operation) => ({ operation: { ...scope, ...operation } }));
+        return operations.map((operation) => ({ operation: Object.assign({}, scope, operation) }));
       };
       const { authorizers = [], jwt } = rule.access.via === 'direct' ? rule.access : {};
       let index = 0;
