@@ -4,6 +4,7 @@ export {
   type ApiRuleCrd,
   type BuildApiRuleCrdOptions,
   buildApiRuleCrd,
+  storageVersionOf,
   type WebhookAddress,
 } from './crd/crd.js';
 export { buildApiRuleJsonSchema } from './crd/json-schema.js';

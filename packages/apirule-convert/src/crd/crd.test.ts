@@ -2,8 +2,15 @@ import { formatPlan, unwrap } from '@pureplane/core';
 import { applyPlan } from '@pureplane/core/testing';
 import { describe, expect, it } from 'vitest';
 import { found, via } from '../../test/helpers.js';
-import { buildApiRuleCrd, buildApiRuleJsonSchema, planStorageMigration } from '../index.js';
+import { buildApiRuleCrd, buildApiRuleJsonSchema, planStorageMigration, storageVersionOf } from '../index.js';
 import { makeApiRule } from '../testing/index.js';
+
+it('reads the stored version from a CRD, and none from anything else', () => {
+  expect(storageVersionOf(unwrap(buildApiRuleCrd({ storage: 'v2' })))).toBe('v2');
+  const unknown = { spec: { versions: [null, { name: 'v3', storage: true }] } };
+  for (const other of [undefined, { spec: { versions: 'v2' } }, unknown])
+    expect(storageVersionOf(other)).toBeUndefined();
+});
 
 describe('buildApiRuleCrd', () => {
   it('lists the chosen versions and the webhook', () => {

@@ -1,5 +1,5 @@
 import type { Diagnostic, JsonObject, NewObjectMeta, Result } from '@pureplane/core';
-import { createReporter, encodeBase64, fail, succeed } from '@pureplane/core/internal';
+import { createReporter, encodeBase64, fail, succeed, valueAt } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
 import { CRD_NAME, WEBHOOK_SERVICE } from '../model/names.js';
 import { API_GROUP, API_RULE_VERSIONS, KIND, parseVersion } from '../model/versions.js';
@@ -107,6 +107,20 @@ export function buildApiRuleCrd(options: BuildApiRuleCrdOptions = {}): Result<Ap
       },
     },
   });
+}
+
+/**
+ * The version that APIRule's CRD stores, for the option `storageVersion` of `handleConversionReview`.
+ * It is `undefined` for anything that marks no version of APIRule as stored.
+ *
+ * @example
+ * handleConversionReview(review, { storageVersion: storageVersionOf(liveCrd) });
+ */
+export function storageVersionOf(crd: unknown): ApiRuleVersion | undefined {
+  const versions = valueAt(crd, ['spec', 'versions']);
+  if (!Array.isArray(versions)) return undefined;
+  const stored: unknown = versions.find((version) => valueAt(version, ['storage']) === true);
+  return parseVersion(valueAt(stored, ['name']));
 }
 
 function buildVersion(
