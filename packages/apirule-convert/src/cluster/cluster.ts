@@ -63,8 +63,9 @@ const SCAN_LIMIT = 8;
 
 /** A snapshot of the objects that a caller gave. Each index is built on first use. */
 export class Cluster {
+  /** Whether the caller said that these objects are all there are. */
+  readonly isComplete: boolean;
   readonly #objects: readonly ClusterObject[];
-  readonly #isComplete: boolean;
   #byKind: Map<string, ClusterObject[]> | undefined;
   #byName: Map<string, ClusterObject[]> | undefined;
   #podsByLabel: Map<string, ClusterObject[]> | undefined;
@@ -74,12 +75,12 @@ export class Cluster {
   /** With `isComplete`, a kind of which there is no object is known to have none in the cluster. */
   constructor(objects: readonly ClusterObject[], isComplete = false) {
     this.#objects = objects.filter(({ apiVersion, kind }) => isClusterKind(apiVersion, kind));
-    this.#isComplete = isComplete;
+    this.isComplete = isComplete;
   }
 
   /** Whether the caller gave the cluster's objects of a kind, so that a missing one does not exist. */
   knows(kind: ClusterKind): boolean {
-    return this.#isComplete || this.list(kind).length > 0;
+    return this.isComplete || this.list(kind).length > 0;
   }
 
   /** All objects of a kind. */

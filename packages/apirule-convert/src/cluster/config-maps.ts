@@ -1,33 +1,10 @@
 import { type ClusterObject, isRecord, valueAt } from '@pureplane/core/internal';
-import { parseDocument } from 'yaml';
 import type { Cluster } from './cluster.js';
-
-/** No ConfigMap can hold more. */
-const MAX_YAML_LENGTH = 1024 * 1024;
-
-/** The map that a YAML text holds, or `undefined` if it holds something else or is not YAML. */
-function parseYamlMap(text: unknown): Record<string, unknown> | undefined {
-  if (typeof text !== 'string' || text.length > MAX_YAML_LENGTH) return undefined;
-  try {
-    const document = parseDocument(text, {
-      version: '1.1',
-      uniqueKeys: false,
-      logLevel: 'error',
-      prettyErrors: false,
-    });
-    const value: unknown = document.errors.length > 0 ? undefined : (document.toJS() ?? {});
-    return isRecord(value) ? value : undefined;
-  } catch {
-    return undefined; // Too many aliases, or nested too deeply.
-  }
-}
+import { readYaml, type YamlFault } from './yaml.js';
 
 function readToggle(configMap: ClusterObject): string {
   const text = valueAt(configMap, ['data', 'api-gateway-config']);
-  // The usual content is recognised without the parser, which costs more than a whole translation.
-  const usual =
-    typeof text === 'string' ? /^jwtHandler: +(["']?)(ory|istio)\1\n?$/.exec(text)?.[2] : undefined;
-  const handler = usual ?? valueAt(parseYamlMap(text), ['jwtHandler']);
+  const handler = typeof text === 'string' ? valueAt(readYaml(text), ['node', 'jwtHandler']) : undefined;
   return typeof handler === 'string' ? handler : '';
 }
 
@@ -41,14 +18,16 @@ export function jwtToggleOf(cluster: Cluster): string {
 }
 
 /** For each of Istio's extension providers, whether it is an HTTP authorizer; or why they cannot be read. */
-export type Providers = ReadonlyMap<unknown, boolean> | 'no-config-map' | 'no-mesh-key' | 'not-yaml';
+export type Providers = ReadonlyMap<unknown, boolean> | 'no-config-map' | 'no-mesh-key' | YamlFault;
 
 function readProviders(configMap: ClusterObject): Providers {
   const text = valueAt(configMap, ['data', 'mesh']);
   if (text == null) return 'no-mesh-key';
-  const mesh = parseYamlMap(text);
-  const providers = mesh && (mesh.extensionProviders ?? []);
-  if (!Array.isArray(providers)) return 'not-yaml';
+  const read = typeof text === 'string' ? readYaml(text) : 'malformed';
+  if (typeof read === 'string') return read;
+  const mesh = read.node ?? {};
+  const providers = isRecord(mesh) && (mesh.extensionProviders ?? []);
+  if (!Array.isArray(providers)) return 'malformed';
   return new Map(
     providers
       .toReversed()

@@ -62,18 +62,18 @@ export class Findings {
     });
   }
 
-  /** Whether the facts for a check were given. If not, it is reported as not run, once. */
+  /** Reports a check as not run, once. */
+  skip(check: string, path: FieldPath, reason: string, hint: string): void {
+    if (this.#skipped.includes(check)) return;
+    this.#skipped.push(check);
+    this.report.info('check-not-run', path, `The ${check} check was not run, since ${reason}.`, hint);
+  }
+
+  /** Whether the facts for a check were given. If not, it is reported as not run. */
   canCheck(check: string, kind: ClusterKind, path: FieldPath): boolean {
     if (this.cluster.knows(kind)) return true;
-    if (!this.#skipped.includes(check)) {
-      this.#skipped.push(check);
-      this.report.info(
-        'check-not-run',
-        path,
-        `The ${check} check was not run, since no ${kind} was given.`,
-        `Pass the cluster’s ${kind}s in objects, or set complete if it has none.`,
-      );
-    }
+    const hint = `Pass the cluster’s ${kind}s in objects, or set complete if it has none.`;
+    this.skip(check, path, `no ${kind} was given`, hint);
     return false;
   }
 }

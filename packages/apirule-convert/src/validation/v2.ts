@@ -123,14 +123,24 @@ function checkRule(apiRule: Subject, rule: RuleV2, at: Place, findings: Findings
 }
 
 function checkAuthorizers(authorizers: readonly string[], at: Place, findings: Findings): void {
-  if (!findings.canCheck('authorizer', 'ConfigMap', at.path)) return;
   const providers = providersOf(findings.cluster);
+  // ConfigMaps are fetched by name, so having another one says nothing about this one.
+  if (providers === 'no-config-map' && !findings.cluster.isComplete) {
+    const hint = 'Pass it in objects, or set complete if the cluster has none.';
+    findings.skip('authorizer', at.path, 'the ConfigMap istio-system/istio was not given', hint);
+    return;
+  }
+  if (providers === 'unsupported') {
+    const reason = 'the mesh configuration uses YAML that is not read here, such as an anchor or a tag';
+    findings.skip('authorizer', at.path, reason, 'Write it out in plain maps and lists.');
+    return;
+  }
   const list = { path: [...at.path, 'authorizers'], attribute: `${attributeOf(at)}.externalAuthorizers` };
   if (typeof providers === 'string') {
     const messages = {
       'no-config-map': 'Failed to get Istio ConfigMap',
       'no-mesh-key': 'Istio ConfigMap does not contain mesh key',
-      'not-yaml': 'Failed to unmarshal mesh data',
+      malformed: 'Failed to unmarshal mesh data',
     };
     findings.fail(
       'mesh-config-invalid',

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { found } from '../../test/helpers.js';
-import { failures, object, open, pod, v2, validate } from '../../test/validation.js';
+import { failures, mesh, object, open, pod, toggle, v2, validate } from '../../test/validation.js';
 import { validateApiRule } from '../index.js';
 
 it('reports each check whose facts were not given as not run', () => {
@@ -11,6 +11,15 @@ it('reports each check whose facts were not given as not run', () => {
       (path) => `check-not-run ${path}`,
     ),
   );
+});
+
+it.each([
+  ['only another ConfigMap is given', toggle('jwtHandler: ory')],
+  ['the mesh configuration has an anchor', mesh({ mesh: 'extensionProviders: &none []' })],
+])('does not check authorizers when %s', (_, configMap) => {
+  const result = validateApiRule(v2({ extAuth: { authorizers: ['proxy'] } }), { objects: [configMap] });
+  expect(result.ok).toBe(true);
+  expect(found(result, 'info')).toContain('check-not-run spec.rules[0].extAuth');
 });
 
 it('finds the same objects through its indexes as by a scan', () => {
