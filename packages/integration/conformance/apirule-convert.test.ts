@@ -10,10 +10,12 @@ import {
   parseApiRule,
   validateApiRule,
 } from '@pureplane/apirule-convert';
-import { planWebhookCertificate } from '@pureplane/apirule-convert/certificate';
+import { generateRsaKeyPair, planWebhookCertificate } from '@pureplane/apirule-convert/certificate';
 import { unwrap } from '@pureplane/core';
+import { applyPlan } from '@pureplane/core/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { normalized, SAVED_SPEC, via } from '../../apirule-convert/test/helpers.js';
+import { handshake, NAME } from '../../apirule-convert/test/tls.js';
 import { readDataManifests } from '../support/conformance-data.js';
 
 const corpus = Object.fromEntries(
@@ -78,7 +80,19 @@ it('migrates every v1beta1 manifest that the controller accepts', () => {
     expect(parseApiRule(migrated)).toEqual({ ok: true, value: migrated, diagnostics: [] });
     expect(validateApiRule(migrated, { pathConflicts: 'upstream' }).ok).toBe(true);
   }
-  expect(valid.filter((manifest) => migrateApiRule(manifest).ok)).toHaveLength(54);
+  const outcomes = {};
+  for (const manifest of valid) {
+    const errors = migrateApiRule(manifest).diagnostics.filter(({ severity }) => severity === 'error');
+    const outcome = [...new Set(errors.map(({ code }) => code))].sort().join() || 'migrated';
+    outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+  }
+  expect(outcomes).toEqual({
+    migrated: 54,
+    'authorizer-required': 3,
+    'authorizer-required,claims-unenforced': 13,
+    'authorizer-required,claims-unenforced,issuer-required': 1,
+    'issuer-required': 3,
+  });
 });
 
 it.each(['crd-current.yaml', 'crd-v1beta2-era.yaml'])('builds the schemas of %s', (file) => {
@@ -99,18 +113,17 @@ it.each(['crd-current.yaml', 'crd-v1beta2-era.yaml'])('builds the schemas of %s'
   ).toEqual(outline(versions));
 });
 
-it('adopts a Secret in upstream’s format that OpenSSL issued', async () => {
+it('adopts a Secret in upstream’s format that OpenSSL issued, and rotates it', async () => {
   const cwd = mkdtempSync(join(tmpdir(), 'webhook-certificate-'));
   onTestFinished(() => rmSync(cwd, { recursive: true }));
   const openssl = (command) =>
     execFileSync('openssl', command.split(' '), { cwd, encoding: 'utf8', stdio: 'pipe' });
-  const name = 'api-gateway-webhook-service.kyma-system.svc';
   writeFileSync(
     join(cwd, 'leaf.cnf'),
-    `subjectAltName=DNS:${name}\nextendedKeyUsage=serverAuth\nbasicConstraints=critical,CA:FALSE`,
+    `subjectAltName=DNS:${NAME}\nextendedKeyUsage=serverAuth\nbasicConstraints=critical,CA:FALSE`,
   );
-  openssl(`req -x509 -newkey rsa:2048 -nodes -keyout ca.key -out ca.crt -days 90 -subj /CN=${name}-ca@1`);
-  openssl(`req -newkey rsa:4096 -nodes -keyout leaf.key -out leaf.csr -subj /CN=${name}@1`);
+  openssl(`req -x509 -newkey rsa:2048 -nodes -keyout ca.key -out ca.crt -days 90 -subj /CN=${NAME}-ca@1`);
+  openssl(`req -newkey rsa:4096 -nodes -keyout leaf.key -out leaf.csr -subj /CN=${NAME}@1`);
   const cert =
     openssl('x509 -req -in leaf.csr -CA ca.crt -CAkey ca.key -set_serial 7 -days 90 -extfile leaf.cnf') +
     readFileSync(join(cwd, 'ca.crt'), 'utf8');
@@ -128,4 +141,24 @@ it('adopts a Secret in upstream’s format that OpenSSL issued', async () => {
     await planWebhookCertificate(objects, { now: new Date(), generateKeyPair: () => expect.unreachable() }),
   );
   expect(plan).toMatchObject({ actions: [], serve: { cert, key } });
+
+  // A long notice makes it due now, while the real clock still accepts it.
+  const options = {
+    generateKeyPair: () => generateRsaKeyPair(2048),
+    lifetimeSeconds: 200 * 86_400,
+    renewBeforeSeconds: 100 * 86_400,
+  };
+  const bundleOf = (state) =>
+    atob(state.find(({ spec }) => spec).spec.conversion.webhook.clientConfig.caBundle);
+  let [state, served, now] = [objects, plan.serve, Date.now()];
+  for (let pass = 0; pass < 3; pass++) {
+    const next = unwrap(await planWebhookCertificate(state, { ...options, now: new Date(now) }));
+    await handshake(next.serve, bundleOf(state));
+    state = unwrap(applyPlan(state, next));
+    for (const pair of [served, next.serve]) await handshake(pair, bundleOf(state));
+    served = next.serve;
+    now += next.requeueAfterSeconds * 1000;
+  }
+  expect(bundleOf(state)).toBe(served.cert);
+  await expect(handshake({ cert, key }, bundleOf(state))).rejects.toThrow(/self.signed/);
 });

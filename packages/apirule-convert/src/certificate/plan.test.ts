@@ -1,14 +1,12 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { once } from 'node:events';
-import { connect, createServer } from 'node:tls';
 import { unwrap } from '@pureplane/core';
 import { applyPlan } from '@pureplane/core/testing';
 import { describe, expect, it } from 'vitest';
 import { found } from '../../test/helpers.js';
+import { handshake, NAME } from '../../test/tls.js';
 import { buildApiRuleCrd } from '../index.js';
 import { generateRsaKeyPair, planWebhookCertificate } from './index.js';
 
-const NAME = 'api-gateway-webhook-service.kyma-system.svc';
 const DAY = 86_400;
 // TLS checks against the real clock, so a story that ends "now" starts in the past.
 const start = Math.floor(Date.now() / 1000) - 80 * DAY;
@@ -52,18 +50,6 @@ async function pass(objects, seconds, options) {
   const after = unwrap(applyPlan(objects, unwrap(result)));
   expect(unwrap(await plan(after, seconds, options)).actions).toEqual([]);
   return { ...result.value, diagnostics: result.diagnostics, objects: after };
-}
-
-async function handshake(pair, ca, servername = NAME) {
-  const server = createServer(pair, (socket) => socket.end()).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const client = connect({ host: '127.0.0.1', port: server.address().port, ca, servername });
-  try {
-    await once(client, 'secureConnect');
-  } finally {
-    client.destroy();
-    server.close();
-  }
 }
 
 const first = await pass(cluster, 0);

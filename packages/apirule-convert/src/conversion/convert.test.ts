@@ -28,6 +28,7 @@ describe('warnings on the way to v2', () => {
         'rule-unconvertible spec.rules[0].path',
       ],
     ],
+    [legacy({ mutator: [] }), ['field-unknown spec.rules[0].mutator']],
     [legacy({ path: '/a.+' }), ['path-meaning-changed spec.rules[0].path']],
     [
       legacy(strategy('jwt', { authentications: [{ issuer: 1 }] })),

@@ -19,7 +19,7 @@ import { SAVED_FIELDS_ANNOTATION } from '../model/names.js';
 import { API_RULE_VERSIONS, parseVersion, versionOf } from '../model/versions.js';
 import { findFaults } from '../schema/check.js';
 import { DEFINITIONS } from '../schema/definitions.js';
-import { openEnvelope, readContent, readMetadata } from '../schema/read.js';
+import { openEnvelope, readContent, readMetadata, warnOfUnknownFields } from '../schema/read.js';
 import type { ApiRule, ApiRuleOf, ApiRuleVersion } from '../schema/types.js';
 import { annotationPath } from './context.js';
 import { convert } from './route.js';
@@ -71,6 +71,7 @@ export function convertApiRule(
   const { apiRule, faults } = readContent(envelope.value, metadata.value, limits, true);
   if (faults.length > 0) return fail(faults);
   if (!checkComplete(apiRule, diagnostics)) return fail(diagnostics);
+  warnOfUnknownFields(envelope.value, createReporter(diagnostics, refOf(apiRule)).warning);
   const converted = convert(apiRule, to, limits, diagnostics);
   checkAnnotationSize(converted, diagnostics);
   checkOutput(converted, diagnostics);

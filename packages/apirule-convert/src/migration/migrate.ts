@@ -26,10 +26,8 @@ import {
   V2ALPHA1_RULES_ANNOTATION,
 } from '../model/names.js';
 import { assemble, isV2Family, originalVersionOf, versionOf } from '../model/versions.js';
-import { findFaults } from '../schema/check.js';
-import { DEFINITIONS } from '../schema/definitions.js';
 import { parseApiRule } from '../schema/parse.js';
-import { readApiRule } from '../schema/read.js';
+import { readApiRule, warnOfUnknownFields } from '../schema/read.js';
 import { normalize } from '../schema/read-field.js';
 import type { ApiRule, ApiRuleV2, SpecV2 } from '../schema/types.js';
 import { SPEC_V1BETA1 } from '../schema/v1beta1.js';
@@ -74,13 +72,7 @@ export function migrateApiRule(
   const apiRule = read.value;
   const diagnostics: Diagnostic<ApiRuleCode>[] = [];
   const report = createReporter(diagnostics, refOf(apiRule));
-  for (const { code, path, message, hint } of findFaults(
-    DEFINITIONS[versionOf(apiRule)].properties.spec,
-    valueAt(input, ['spec']),
-    ['spec'],
-  )) {
-    if (code === 'field-unknown') report.warning(code, path, message, hint);
-  }
+  warnOfUnknownFields({ version: versionOf(apiRule), spec: valueAt(input, ['spec']) }, report.warning);
   const native = isV2Family(originalVersionOf(apiRule)) ? toVersion(apiRule, 'v2', limits).spec : undefined;
   if (native)
     report.info('migration-not-needed', [], 'The APIRule is enforced as v2 already, so it is only cleaned.');

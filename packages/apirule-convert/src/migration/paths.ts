@@ -36,8 +36,11 @@ function rewriteAtom(atoms: readonly Atom[], index: number): [texts: string[], i
   }
 }
 
-function isTemplate(path: string): boolean {
-  return PATH_TEMPLATE.test(path) && !findMisplacedOperator(parsePathTemplate(path));
+/** Whether a value is a path that both the schema and the controller accept. */
+export function isTemplate(path: unknown): boolean {
+  return (
+    typeof path === 'string' && PATH_TEMPLATE.test(path) && !findMisplacedOperator(parsePathTemplate(path))
+  );
 }
 
 /** Rewrites a regular expression, or gives `undefined` if templates cannot come close to it. */

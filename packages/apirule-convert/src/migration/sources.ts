@@ -1,17 +1,12 @@
 import type { FieldPath } from '@pureplane/core';
 import { getOwn, quote } from '@pureplane/core/internal';
-import {
-  ANY_SEGMENTS,
-  expandPathTemplate,
-  findMisplacedOperator,
-  parsePathTemplate,
-} from '../model/path-template.js';
+import { ANY_SEGMENTS, expandPathTemplate, parsePathTemplate } from '../model/path-template.js';
 import { PATH_TEMPLATE } from '../schema/patterns.js';
 import type { HttpMethod, RuleV1beta1 } from '../schema/types.js';
 import { migrateAccess } from './access.js';
 import { type Behaviour, type Enforcer, migrateMutators } from './mutators.js';
 import type { Migration } from './options.js';
-import { type RewrittenPath, rewritePath } from './paths.js';
+import { isTemplate, type RewrittenPath, rewritePath } from './paths.js';
 
 /** A v1beta1 rule with all that it means in v2, before rules are compared with each other. */
 export interface Source extends Behaviour, RewrittenPath {
@@ -73,7 +68,7 @@ function migratePath(
   const given = getOwn(options.paths, expression);
   if (given !== undefined) {
     const templates = [given].flat();
-    if (templates.length > 0 && templates.every(isUsable))
+    if (templates.length > 0 && templates.every(isTemplate))
       return { templates: templates.map(expandPathTemplate), lost: [] };
     report.error(
       'path-unmigratable',
@@ -103,12 +98,4 @@ function migratePath(
     );
   }
   return rewritten;
-}
-
-function isUsable(template: unknown): boolean {
-  return (
-    typeof template === 'string' &&
-    PATH_TEMPLATE.test(template) &&
-    !findMisplacedOperator(parsePathTemplate(template))
-  );
 }

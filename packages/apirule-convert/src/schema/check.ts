@@ -172,10 +172,12 @@ function objectCheck(field: ObjectField): Check {
   }));
   return (value, walk) => {
     if (!isRecord(value)) return wrongType(field, walk);
+    let present = 0;
     for (const { name, check, isRequired } of members) {
       const member = value[name];
       // The server drops a null member before it validates.
       if (member != null) {
+        present++;
         walk.path.push(name);
         check(member, walk);
         walk.path.pop();
@@ -183,7 +185,7 @@ function objectCheck(field: ObjectField): Check {
         fault(walk, 'field-required', 'The field is required.', `Add ${name}.`, name);
       }
     }
-    if (walk.findsUnknown) {
+    if (walk.findsUnknown && Object.keys(value).length > present) {
       for (const unknown of findUnknownMembers(value, names, walk.path)) walk.faults.push(unknown);
     }
     checkCel(field.cel, value, walk);

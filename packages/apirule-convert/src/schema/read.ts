@@ -13,6 +13,7 @@ import {
   fail,
   isKubernetesObject,
   quote,
+  type Report,
   readObject,
   succeed,
 } from '@pureplane/core/internal';
@@ -24,6 +25,7 @@ import {
   KIND,
   parseApiVersion,
 } from '../model/versions.js';
+import { findFaults } from './check.js';
 import { DEFINITIONS } from './definitions.js';
 import { type ReadCode, readField, startReading } from './read-field.js';
 import type { ApiRule, ApiRuleVersion } from './types.js';
@@ -105,4 +107,15 @@ export function readApiRule(
   if (!metadata.ok) return metadata;
   const { apiRule, faults } = readContent(envelope.value, metadata.value, limits, false);
   return conclude(apiRule, faults);
+}
+
+/** Warns of each member of a spec that reading drops. A misspelt one may have been meant to restrict access. */
+export function warnOfUnknownFields(
+  { version, spec }: Pick<Envelope, 'version' | 'spec'>,
+  warn: Report<'field-unknown'>,
+): void {
+  for (const { code, path, message, hint } of findFaults(DEFINITIONS[version].properties.spec, spec, [
+    'spec',
+  ]))
+    if (code === 'field-unknown') warn(code, path, message, hint);
 }
