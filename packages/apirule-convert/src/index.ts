@@ -17,6 +17,7 @@ export { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from './limits.js';
 export { detectJwtHandler } from './migration/jwt-handler.js';
 export { migrateApiRule } from './migration/migrate.js';
 export type { MigrateApiRuleOptions } from './migration/options.js';
+export { isOwnedBy } from './model/ownership.js';
 export { API_RULE_VERSIONS, originalVersionOf } from './model/versions.js';
 export type { AdmissionReview } from './reviews/admission-review.js';
 export {

@@ -22,7 +22,12 @@ export function ownerKeyOf({ metadata }: HasMetadata): string | undefined {
   return labels[LEGACY_OWNER_LABEL] ?? (name && namespace ? `${name}.${namespace}` : undefined);
 }
 
-/** Whether an object was generated for an APIRule, under either scheme of labels. */
+/**
+ * Whether an object was generated for an APIRule, under either scheme of labels.
+ *
+ * @example
+ * const others = objects.filter((object) => !isOwnedBy(object, apiRule));
+ */
 export function isOwnedBy(object: HasMetadata, apiRule: HasMetadata): boolean {
   return ownerKeyOf(object) === apiRuleKeyOf(apiRule);
 }

@@ -24,6 +24,7 @@ it('finds what a change to an APIRule opens, in place of its deployed objects', 
     kind: 'wider',
     request: { method: 'POST', path: '/orders' },
   });
+  expect(comparison.groups[0].when).toBe('the request has no token');
   const deployed = listObjects(unwrap(translateApiRule(after, { objects })));
   expect(unwrap(compareApiRules(before, after, { objects: [...deployed, ...objects] }))).toEqual(comparison);
   expect(unwrap(compareApiRules(before, before, { objects })).changes).toEqual([]);

@@ -34,6 +34,8 @@ export interface AccessChangeGroup {
   cause: 'istio' | 'rules';
   /** Such as `401 becomes 200 when the token has no \`kid\``. */
   summary: string;
+  /** The end of the summary, for a table: `the token has no \`kid\``. */
+  when: string;
   /** Never empty. The first is the one to show. */
   changes: AccessChange[];
 }
@@ -136,7 +138,15 @@ function group(changes: readonly AccessChange[]): AccessChangeGroup[] {
   return [...groups.values()].flatMap((members) => {
     const [first] = members;
     return first
-      ? [{ kind: first.kind, cause: first.cause, summary: summarize(first), changes: members }]
+      ? [
+          {
+            kind: first.kind,
+            cause: first.cause,
+            summary: summarize(first),
+            when: conditionOf(first),
+            changes: members,
+          },
+        ]
       : [];
   });
 }
@@ -148,17 +158,18 @@ function notableTraits(traits: readonly RequestTrait[]): readonly RequestTrait[]
   return traits.includes('caller-in-cluster') ? traits.filter((trait) => trait !== 'token-missing') : traits;
 }
 
+function conditionOf({ traits }: AccessChange): string {
+  const conditions = notableTraits(traits).map((trait) => TRAITS[trait][1]);
+  return conditions.join(' and ') || 'the token is valid';
+}
+
 function summarize(change: AccessChange): string {
-  const { kind, cause, traits, request, before, after } = change;
+  const { kind, cause, request, before, after } = change;
   const isRerouted = kind === 'different' && before.status === after.status;
   const [from, to] = [before, after].map((verdict) =>
     isRerouted ? (verdict.service ?? verdict.decidedBy) : verdict.status,
   );
-  const when =
-    notableTraits(traits)
-      .map((trait) => TRAITS[trait][1])
-      .join(' and ') || 'the token is valid';
-  const summary = `${from} becomes ${to} when ${when}`;
+  const summary = `${from} becomes ${to} when ${conditionOf(change)}`;
   if (cause === 'istio') return summary;
   return `${isHostWide(change) ? request.host : `${request.method} ${request.host}${request.path}`}: ${summary}`;
 }
