@@ -139,6 +139,10 @@ importers:
       '@pureplane/vcap-services-builder':
         specifier: workspace:*
         version: link:../vcap-services-builder
+    devDependencies:
+      esbuild:
+        specifier: ^0.27.0
+        version: 0.27.7
 
   packages/integration:
     devDependencies:
@@ -184,6 +188,9 @@ importers:
       kube-service-bindings:
         specifier: ^2.1.0
         version: 2.1.0
+      playwright-core:
+        specifier: ^1.56.0
+        version: 1.66.1
       publint:
         specifier: ^0.3.25
         version: 0.3.25
@@ -1979,6 +1986,11 @@ packages:
 
   pkg-types@1.3.1:
     resolution: {integrity: sha512-/Jm5M4RvtBFVkKWRu2BLUTNP8/M2a+UwuAX+ae4770q1qVGtfjG+WTCupoZixokjmHiry8uI+dlY8KXYV5HVVQ==}
+
+  playwright-core@1.66.1:
+    resolution: {integrity: sha512-lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==}
+    engines: {node: '>=20'}
+    hasBin: true
 
   ports@1.1.0:
     resolution: {integrity: sha512-XmS7dspHnkTXZC75NkG0ti2hLj8aSyg1Izp87/2cWT7QhTo1vdtWsQ4ldp4BEQ/EXqy0s4yTATJUZ3t9RGZVpg==}
@@ -4078,6 +4090,8 @@ snapshots:
       confbox: 0.1.8
       mlly: 1.8.2
       pathe: 2.0.3
+
+  playwright-core@1.66.1: {}
 
   ports@1.1.0: {}
 

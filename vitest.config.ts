@@ -3,8 +3,8 @@ import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config
 
 const packages = fileURLToPath(new URL('packages', import.meta.url));
 
-function suite(name: string, include: string[], timeout: number): TestProjectInlineConfiguration {
-  return { extends: true, test: { name, include, testTimeout: timeout, hookTimeout: timeout } };
+function suite(name: string, include: string[], timeout: number, globalSetup: string[] = []): TestProjectInlineConfiguration {
+  return { extends: true, test: { name, include, globalSetup, testTimeout: timeout, hookTimeout: timeout } };
 }
 
 export default defineConfig({
@@ -21,8 +21,9 @@ export default defineConfig({
         60_000,
       ),
       suite('conformance', ['packages/integration/conformance/**/*.test.ts'], 120_000),
+      suite('browser', ['packages/integration/browser/**/*.test.ts'], 120_000),
       suite('cluster', ['packages/integration/cluster/**/*.test.ts'], 300_000),
-      suite('packaging', ['packages/integration/packaging/**/*.test.ts'], 900_000),
+      suite('packaging', ['packages/integration/packaging/**/*.test.ts'], 900_000, ['packages/integration/packaging/build.ts']),
     ],
   },
 });
