@@ -3,7 +3,12 @@ import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config
 
 const packages = fileURLToPath(new URL('packages', import.meta.url));
 
-function suite(name: string, include: string[], timeout: number, globalSetup: string[] = []): TestProjectInlineConfiguration {
+function suite(
+  name: string,
+  include: string[],
+  timeout: number,
+  globalSetup: string[] = [],
+): TestProjectInlineConfiguration {
   return { extends: true, test: { name, include, globalSetup, testTimeout: timeout, hookTimeout: timeout } };
 }
 
@@ -23,7 +28,9 @@ export default defineConfig({
       suite('conformance', ['packages/integration/conformance/**/*.test.ts'], 120_000),
       suite('browser', ['packages/integration/browser/**/*.test.ts'], 120_000),
       suite('cluster', ['packages/integration/cluster/**/*.test.ts'], 300_000),
-      suite('packaging', ['packages/integration/packaging/**/*.test.ts'], 900_000, ['packages/integration/packaging/build.ts']),
+      suite('packaging', ['packages/integration/packaging/**/*.test.ts'], 900_000, [
+        'packages/integration/packaging/build.ts',
+      ]),
     ],
   },
 });

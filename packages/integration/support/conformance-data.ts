@@ -1,11 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { type KubernetesObject, unwrap } from '@pureplane/core';
 import { parseManifests } from '@pureplane/core/manifests';
+import { CHECKOUT } from './workspace.js';
 
-const checkout = fileURLToPath(new URL('../../..', import.meta.url));
-const folder = resolve(checkout, process.env.CONFORMANCE_DATA ?? '../shared/data');
+const folder = resolve(CHECKOUT, process.env.CONFORMANCE_DATA ?? '../shared/data');
 
 /** The path of a file that comes from another project, and so is kept outside this repository. */
 export function dataPath(file: string): string {
