@@ -19,7 +19,7 @@ export type Family = 'v1beta2' | 'v2';
 export type Access = Pick<RuleV2, 'noAuth' | 'jwt' | 'extAuth'>;
 
 /** Stands for `extAuth` in v1beta1. No controller knows it, so on its own it lets nobody in. */
-export const EXT_AUTH_HANDLER = 'ext-auth';
+const EXT_AUTH_HANDLER = 'ext-auth';
 
 /** The remedy for whatever conversion leaves to the owner. */
 export const MIGRATE_HINT =
