@@ -11,12 +11,6 @@ importers:
       '@noble/hashes':
         specifier: ^2.5.1
         version: 2.5.1
-      '@peculiar/asn1-schema':
-        specifier: ^2.6.0
-        version: 2.11.1
-      '@peculiar/asn1-x509':
-        specifier: ^2.6.0
-        version: 2.11.1
       '@scure/base':
         specifier: ^2.4.0
         version: 2.4.0
@@ -45,6 +39,12 @@ importers:
       '@changesets/cli':
         specifier: ^2.31.1
         version: 2.31.1(@types/node@20.19.43)
+      '@peculiar/asn1-schema':
+        specifier: ^2.6.0
+        version: 2.11.1
+      '@peculiar/asn1-x509':
+        specifier: ^2.6.0
+        version: 2.11.1
       '@types/node':
         specifier: ^20.19.0
         version: 20.19.43
@@ -69,12 +69,6 @@ importers:
       '@noble/hashes':
         specifier: ^2.5.1
         version: 2.5.1
-      '@peculiar/asn1-schema':
-        specifier: ^2.6.0
-        version: 2.11.1
-      '@peculiar/asn1-x509':
-        specifier: ^2.6.0
-        version: 2.11.1
       '@pureplane/core':
         specifier: workspace:*
         version: link:../core
@@ -85,6 +79,12 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@peculiar/asn1-schema':
+        specifier: ^2.6.0
+        version: 2.11.1
+      '@peculiar/asn1-x509':
+        specifier: ^2.6.0
+        version: 2.11.1
       yaml:
         specifier: ^2.9.1
         version: 2.9.1

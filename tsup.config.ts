@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
 
 // One config serves the root and every package: the entries come from the `exports` of the folder being built.
@@ -15,6 +16,24 @@ const entries = Object.values(manifest.exports).flatMap((target) =>
   typeof target === 'string' ? [] : [target.default.slice('./dist/'.length, -'.js'.length)],
 );
 
+// The X.509 libraries are bundled from their ES builds, as devDependencies: the builds that Node would load
+// put tslib's helpers on the global object. Whatever is bundled has its licence shipped with it.
+const bundledFolders = new Set<string>();
+
+function noteBundled({ path }: { path: string }): undefined {
+  const [folder] = /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(path) ?? [];
+  if (folder !== undefined) bundledFolders.add(folder);
+}
+
+async function writeBundledLicenses(): Promise<void> {
+  const licenses = [...bundledFolders].map((folder) => {
+    const file = readdirSync(folder).find((name) => name.startsWith('LICENSE')) ?? 'LICENSE';
+    const { name } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    return `# ${name}\n\n${readFileSync(join(folder, file), 'utf8')}`;
+  });
+  if (licenses.length > 0) writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licenses.sort().join('\n'));
+}
+
 const build: Options = {
   entry: Object.fromEntries(entries.map((entry) => [entry, sourceOf(entry)])),
   format: 'esm',
@@ -23,6 +42,11 @@ const build: Options = {
   splitting: true,
   dts: true,
   clean: true,
+  esbuildOptions: (options) => Object.assign(options, { mainFields: ['module', 'main'] }),
+  esbuildPlugins: [
+    { name: 'note-bundled', setup: ({ onLoad }) => onLoad({ filter: /node_modules/ }, noteBundled) },
+  ],
+  onSuccess: writeBundledLicenses,
 };
 
 // `prepare` is there for installs from git. pnpm also runs it when it sets up the workspace, which works on sources.

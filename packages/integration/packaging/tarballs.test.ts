@@ -76,9 +76,10 @@ describe("the docs' samples", () => {
   beforeAll(() => compile(project, SAMPLES, '@pureplane/', { skipLibCheck: true }));
 
   const runnable = SAMPLES.filter(({ runs }) => runs);
+  // The two variables are debugging switches that the YAML parser looks at.
   const runtimes = [
     ['node'],
-    ['deno', 'run', '--no-config', '--node-modules-dir=manual'],
+    ['deno', 'run', '--no-config', '--node-modules-dir=manual', '--allow-env=LOG_TOKENS,LOG_STREAM'],
     ['bun', '--no-install'],
   ];
 
