@@ -93,6 +93,17 @@ describe('planStorageMigration', () => {
     });
   });
 
+  it('pins the versions that it removes by name alone', () => {
+    const options = { to: 'v2', remove: ['v1beta1', 'v2alpha1'] };
+    const { actions } = unwrap(planStorageMigration([crd('v2', ['v2']), native], options));
+    expect(actions.flatMap(({ patch }) => patch)).toEqual([
+      { op: 'test', path: '/spec/versions/1/name', value: 'v2alpha1' },
+      { op: 'remove', path: '/spec/versions/1' },
+      { op: 'test', path: '/spec/versions/0/name', value: 'v1beta1' },
+      { op: 'remove', path: '/spec/versions/0' },
+    ]);
+  });
+
   it('rewrites each object through the version that keeps its origin', () => {
     const { actions } = unwrap(
       planStorageMigration([switched, list([native, legacy])], { to: 'v2alpha1', allowUnmigrated: true }),

@@ -6,6 +6,7 @@ import {
   type LimitOptions,
   type Limits,
   type ObjectLike,
+  type Operation,
   type PatchAction,
   type Plan,
   planPatch,
@@ -105,11 +106,10 @@ export function planStorageMigration(
     );
     return fail(diagnostics);
   }
-  const kept = versions.filter(({ name }) => !remove.some((removed) => removed === name));
+  const removed = remove.filter((version) => versions.some(({ name }) => name === version));
   const isSwitched = versions.every(({ name, storage }) => (storage === true) === (name === to));
   const isRewritten = isSwitched && jsonEqual(valueAt(crd, ['status', 'storedVersions']), [to]);
-  if (isRewritten && kept.length === versions.length)
-    return succeed({ step: 'done', actions: [] }, diagnostics);
+  if (isRewritten && removed.length === 0) return succeed({ step: 'done', actions: [] }, diagnostics);
 
   const apiRules = read.value.filter(({ kind }) => kind === KIND);
   checkPreconditions(crd, objects, apiRules.length > 0 || options.complete === true, diagnostics);
@@ -122,16 +122,9 @@ export function planStorageMigration(
   const rewrites = apiRules.map((apiRule) => planRewrite(apiRule, job));
   if (hasErrors(diagnostics)) return succeed({ step: 'blocked', actions: [] }, diagnostics);
 
-  const { spec } = crd;
-  const withVersions = (changed: unknown[]): ClusterObject => ({
-    ...crd,
-    spec: { ...spec, versions: changed },
-  });
   if (!isSwitched) {
-    const mark = planPatch(
-      crd,
-      withVersions(versions.map((version) => ({ ...version, storage: version.name === to }))),
-    );
+    const marked = versions.map((version) => ({ ...version, storage: version.name === to }));
+    const mark = planPatch(crd, { ...crd, spec: { ...crd.spec, versions: marked } });
     return succeed(
       { step: 'switch', actions: mark ? [mark] : [], requeueAfterSeconds: SETTLE_SECONDS },
       diagnostics,
@@ -141,9 +134,29 @@ export function planStorageMigration(
   const actions: (Action | undefined)[] = [
     ...(isRewritten ? [] : rewrites),
     planPatch(crd, { ...crd, status }, { subresource: 'status' }),
-    planPatch(crd, withVersions(kept), { guard: 'fields' }),
+    planRemoval(crd, removed),
   ];
   return succeed({ step: 'rewrite', actions: actions.filter((action) => action !== undefined) }, diagnostics);
+}
+
+/**
+ * The patch before this one moves the CRD's version, so each entry is pinned by its name. A test of the whole list
+ * would fail: the server compares strings as encoded, and it escapes the `&` of a CEL rule where clients do not.
+ */
+function planRemoval(crd: ClusterObject, removed: readonly ApiRuleVersion[]): PatchAction | undefined {
+  const listed = valueAt(crd, ['spec', 'versions']);
+  if (removed.length === 0 || !Array.isArray(listed)) return undefined;
+  const patch = testUid(crd);
+  for (let index = listed.length - 1; index >= 0; index--) {
+    const [path, name] = [`/spec/versions/${index}`, parseVersion(valueAt(listed, [index, 'name']))];
+    if (name && removed.includes(name))
+      patch.push({ op: 'test', path: `${path}/name`, value: name }, { op: 'remove', path });
+  }
+  return { type: 'patch', target: refOf(crd), patch };
+}
+
+function testUid({ metadata: { uid } }: ClusterObject): Operation[] {
+  return uid ? [{ op: 'test', path: '/metadata/uid', value: uid }] : [];
 }
 
 function checkPreconditions(
@@ -202,10 +215,9 @@ function planRewrite(apiRule: ClusterObject, { options, served, limits, diagnost
     );
   for (const found of convertApiRule(apiRule, options.to, { limits }).diagnostics)
     if (found.severity === 'error') diagnostics.push(found);
-  const { uid } = apiRule.metadata;
   return {
     type: 'patch',
     target: { ...target, apiVersion: apiVersionOf(through ?? origin) },
-    patch: uid ? [{ op: 'test', path: '/metadata/uid', value: uid }] : [],
+    patch: testUid(apiRule),
   };
 }
