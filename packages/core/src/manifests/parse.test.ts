@@ -176,3 +176,12 @@ it('gives the readable objects of a faulty file with skipInvalid, and still repo
 it('decodes any text file as it decodes manifests', () => {
   expect(unwrap(decodeFile(Buffer.from('\ufeff{"é":\r\n1}', 'utf16le')))).toBe('{"é":\n1}');
 });
+
+it.each([
+  ['code fence', `\`\`\`yaml\n${head}\`\`\`\n`],
+  ['code fence', `\`\`\`json\n${json(a, null, 2)}\n\`\`\`\n`],
+  ['start with a slash', `// exported\n${json(a, null, 2)}`],
+  ['no-break space', 'apiVersion:\u00a0v1\nkind: Thing\n'],
+])('names what copying left behind: %s', (cause, text) => {
+  expect(parseManifests(text).diagnostics[0].message).toContain(cause);
+});

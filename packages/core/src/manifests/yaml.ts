@@ -40,6 +40,13 @@ const OTHER_SYNTAX_ERROR = [
   'Check the quotes, brackets and indentation here.',
 ];
 
+// What copying leaves behind. The parser's own complaint about these points elsewhere.
+const STRAY_TEXT: readonly [pattern: RegExp, message: string, hint: string][] = [
+  [/^ *```/m, 'A Markdown code fence is not YAML.', 'Remove the lines with the backticks.'],
+  [/^[ \t]*\/[/*]/m, 'Neither YAML nor JSON has comments that start with a slash.', 'Remove it, or use "#".'],
+  [/(?:^|:|-) *\u00a0/m, 'A no-break space stands where a space is needed.', 'Type the space anew.'],
+];
+
 /** The YAML documents of a file from `base` on. One with a syntax error is reported and skipped. */
 export function* readYamlDocuments(source: Source, base: number): Generator<SourceDocument> {
   const guard = { stopped: false };
@@ -92,8 +99,13 @@ function* readTokens(source: Source, base: number, guard: { stopped: boolean }):
 }
 
 function reportSyntaxError(source: Source, base: number, error: YAMLError): void {
-  const [message = '', hint = ''] = SYNTAX_ERRORS[error.code] ?? OTHER_SYNTAX_ERROR;
-  source.report(base + error.pos[0], { code: 'syntax-invalid', severity: 'error', message, path: [], hint });
+  const [start, end] = [base + error.pos[0], base + error.pos[1]];
+  const around = source.text.slice(start - (source.positionOf(start).column - 1), end + '```'.length);
+  const stray = STRAY_TEXT.find(([pattern]) => pattern.test(around));
+  const [message = '', hint = ''] = stray
+    ? [stray[1], stray[2]]
+    : (SYNTAX_ERRORS[error.code] ?? OTHER_SYNTAX_ERROR);
+  source.report(start, { code: 'syntax-invalid', severity: 'error', message, path: [], hint });
 }
 
 /** Finds fields in one document of `text`. It parses again when first asked, so no tree is kept until then. */
