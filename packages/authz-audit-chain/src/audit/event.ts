@@ -163,7 +163,7 @@ export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Res
   const { user, namespace } = attributes;
   const question = kind && readAccessReview(input.requestObject, { user, namespace, kind }, limits).question;
   const review = { about: 'review' as const, cluster, ...(question && { attributes: question.attributes }) };
-  const code = isRecord(input.responseStatus) ? input.responseStatus.code : undefined;
+  const code = readResponseCode(input.responseStatus);
   const record: AuditRecord = {
     auditID: event.text('auditID'),
     stage: event.text('stage'),
@@ -171,7 +171,7 @@ export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Res
     cluster,
     attributes,
     ...(event.has('impersonatedUser') && { impersonator: event.child('user').text('username') }),
-    ...(typeof code === 'number' && { responseCode: code }),
+    ...(code !== undefined && { responseCode: code }),
     trace: [
       ...toEvaluation(
         { about: 'request', cluster, attributes },
@@ -188,6 +188,13 @@ export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Res
     ],
   };
   return conclude(record, diagnostics);
+}
+
+/** Some log pipelines write every value as text. */
+function readResponseCode(status: unknown): number | undefined {
+  const code = isRecord(status) ? status.code : undefined;
+  if (typeof code === 'string' && /^\d{3}$/.test(code)) return Number(code);
+  return typeof code === 'number' ? code : undefined;
 }
 
 function readReviewOutcome(response: unknown, last: TraceStep | undefined): Verdict | undefined {

@@ -247,3 +247,9 @@ it('takes the name of a create from its URL, not from its body', () => {
   );
   expect(create('/services/vw/api/v1/pods', { resource: 'pods', name: 'a' }).name).toBe('');
 });
+
+it('reads a response code that a log pipeline turned into text', () => {
+  const codeOf = (code) =>
+    unwrap(parseAuditLog(JSON.stringify({ verb: 'get', responseStatus: { code } })))[0].responseCode;
+  expect([403, '403', 'n/a'].map(codeOf)).toEqual([403, 403, undefined]);
+});
