@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { printable } from '@pureplane/core';
 import type { Command } from './command.js';
 import { COMMANDS } from './commands/index.js';
 import { runDemo } from './demo/demo.js';
@@ -77,7 +78,7 @@ function parse(args: string[], flags: readonly Flag[]): ReturnType<typeof parseA
 
 function complain(error: unknown, command: Command | undefined, terminal: Terminal): number {
   if (error instanceof UsageError) {
-    terminal.note(`pureplane: ${error.message}`, 'red');
+    terminal.note(`pureplane: ${printable(error.message)}`, 'red');
     terminal.note(`See pureplane ${command ? `${command.name} ` : ''}--help.`);
     return EXIT.usage;
   }

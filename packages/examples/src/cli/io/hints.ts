@@ -11,6 +11,8 @@ export function toFlagHint(hint: string, flags: readonly Flag[]): string {
   return hint
     .replace('{ [jwksUrl]: issuer }', 'JWKS_URI=ISSUER')
     .replace(/\blimits\.(\w+)/, '--limit $1')
+    .replace(/the options (\w+) and /, 'the option $1 and the option ')
+    .replace('set complete', 'set --complete')
     .replace(/ in objects\b/, ' with --objects')
     .replace(/\b(validate|migrate)ApiRule\b/, 'pureplane $1')
     .replace(/\b(the option )?([a-z]\w+)\b/g, toFlag);

@@ -45,7 +45,7 @@ export interface ApiRuleInput {
 
 /** A misspelt kind counts too, so that it gets a diagnostic and is not passed over. */
 function isApiRule({ object }: Manifest): boolean {
-  return object.kind.toLowerCase() === 'apirule';
+  return /^\W*api[\W_]?rules?\W*$/i.test(object.kind.normalize('NFKC'));
 }
 
 /** Reads the operands and `--objects`. `ifNone` is how grave it is to find no APIRule. */

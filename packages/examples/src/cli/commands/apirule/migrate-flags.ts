@@ -1,4 +1,5 @@
-import type { MigrateApiRuleOptions } from '@pureplane/apirule-convert';
+import { type MigrateApiRuleOptions, parseApiRule } from '@pureplane/apirule-convert';
+import { formatPath } from '@pureplane/core';
 import type { Invocation } from '../../command.js';
 import { UsageError } from '../../exit-codes.js';
 import { choice, list, pairs, parseJsonObject, refine, splitAt, text, toggle } from '../../flags.js';
@@ -16,11 +17,24 @@ function readPaths(given: [string, string][]): MigrateApiRuleOptions['paths'] {
   return Object.fromEntries(templates);
 }
 
+/** The library trusts its options to have their types, so this tries the JSON out in a rule. */
+function checkAccess(access: object): object {
+  const { diagnostics } = parseApiRule({
+    apiVersion: 'gateway.kyma-project.io/v2',
+    kind: 'APIRule',
+    spec: { rules: [{ ...access, path: '/', methods: ['GET'] }] },
+  });
+  const fault = diagnostics.find(({ path }) => path[1] === 'rules');
+  if (fault)
+    throw new UsageError(`--access ${formatPath(fault.path.slice(3)) || 'is invalid'}: ${fault.message}`);
+  return access;
+}
+
 function readAccess(given: readonly string[]): MigrateApiRuleOptions['access'] {
   const complaint = '--access takes a rule’s index and a JSON object, such as 0=\'{"noAuth":true}\'.';
   const entries = given.map((pair) => {
     const [index, json] = splitAt(pair, /^\d+=/.test(pair) ? pair.indexOf('=') : -1, complaint);
-    return [Number(index), parseJsonObject(json, complaint)];
+    return [Number(index), checkAccess(parseJsonObject(json, complaint))];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

@@ -78,7 +78,7 @@ async function explainLog(invocation: Invocation, path: string): Promise<boolean
       file,
       'log-invalid',
       'Nothing in it is an audit event.',
-      'Unpack a compressed log first.',
+      'Give an audit log in JSON, not compressed.',
     );
   }
   return requests > 0;

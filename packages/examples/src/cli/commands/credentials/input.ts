@@ -24,20 +24,37 @@ export async function readCredentials(
   const parsed = parseCredentials(json, { limits });
   // The function that gets the text repeats any warning.
   if (parsed.ok) return json;
-  const position = locateSyntaxError(json);
-  const diagnostics = parsed.diagnostics.map((found) => ({ ...found, ...(position && { position }) }));
+  const position = parsed.diagnostics[0]?.code === 'credentials-invalid' && locateSyntaxError(json);
+  const hint =
+    json.trim() === ''
+      ? 'The file is empty.'
+      : 'JSON has no comments, trailing commas, code fences or bare words.';
+  const diagnostics = parsed.diagnostics.map((found) => (position ? { ...found, position, hint } : found));
   return report.takeInput({ ok: false, diagnostics }, nameOf(path));
 }
 
-/** Takes only the offset from the engine's message, if it gives one: the rest may quote a secret. */
-function locateSyntaxError(json: string): Position | undefined {
+/** Whether a text is JSON, the start of some, or neither. The engine's message may quote a secret, so it stays here. */
+function judge(json: string): 'whole' | 'unfinished' | 'broken' {
   try {
     JSON.parse(json);
-    return undefined;
+    return 'whole';
   } catch (error) {
     const offset = /JSON at position (\d+)( \(line \d+ column \d+\))?$/.exec(String(error))?.[1];
-    if (offset === undefined) return undefined;
-    const lines = json.slice(0, Number(offset)).split('\n');
-    return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+    return Number(offset) >= json.length || String(error).endsWith('end of JSON input')
+      ? 'unfinished'
+      : 'broken';
   }
+}
+
+/** The engine places only some errors, so this searches for the longest start that is not broken. */
+function locateSyntaxError(json: string): Position | undefined {
+  if (judge(json) === 'whole') return undefined;
+  let [good, bad] = [0, json.length + 1];
+  while (bad - good > 1) {
+    const middle = Math.floor((good + bad) / 2);
+    if (judge(json.slice(0, middle)) === 'broken') bad = middle;
+    else good = middle;
+  }
+  const lines = json.slice(0, good).split('\n');
+  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
 }

@@ -1,4 +1,4 @@
-import { type KubernetesObject, printable } from '@pureplane/core';
+import type { KubernetesObject } from '@pureplane/core';
 import { type Binding, buildVcapServices, collectBindings } from '@pureplane/vcap-services-builder';
 import type { Command, Invocation } from '../../command.js';
 import { UsageError } from '../../exit-codes.js';
@@ -64,7 +64,7 @@ async function findBindings(invocation: Invocation, app: string): Promise<Bindin
   const given = flag(flags.namespace);
   const namespaces = namespacesOf(app, objects).filter((found) => given === undefined || found === given);
   if (namespaces.length > 1) {
-    throw new UsageError(`The app is in ${printable(namespaces.join(' and '))}. Choose with --namespace.`);
+    throw new UsageError(`The app is in ${namespaces.join(' and ')}. Choose with --namespace.`);
   }
   const [namespace] = namespaces;
   if (namespace !== undefined) {
