@@ -1,0 +1,62 @@
+import type { AccessChangeGroup, AccessComparison, Verdict } from '@pureplane/jwt-istio-translate/simulate';
+import { type Child, element } from './dom.js';
+
+const KINDS = ['wider', 'narrower', 'different'] as const;
+const COLUMNS = ['Access', 'When', 'Example', 'Before', 'After'];
+
+/** A comparison in a few words. */
+export function summarizeChanges({ groups, exhaustive }: AccessComparison): string {
+  const counts = KINDS.map((kind) => `${groups.filter((group) => group.kind === kind).length} ${kind}`);
+  const found =
+    groups.length === 0 ? 'No request changes its outcome' : `Access changes: ${counts.join(', ')}`;
+  return `${found}${exhaustive ? '.' : ', as far as the analysis got.'}`;
+}
+
+/** One row for each kind of request whose outcome changes, wider ones first. */
+export function changesTable({ groups }: AccessComparison): HTMLElement | false {
+  const rows = KINDS.flatMap((kind) => groups.filter((group) => group.kind === kind)).map(row);
+  const headings = COLUMNS.map((name) => Object.assign(element('th', '', name), { scope: 'col' }));
+  const caption = 'A wider request now reaches your workload, and a narrower one no longer does.';
+  return (
+    rows.length > 0 &&
+    element(
+      'table',
+      '',
+      element('caption', 'aside', caption),
+      element('thead', '', element('tr', '', ...headings)),
+      element('tbody', '', ...rows),
+    )
+  );
+}
+
+function row({ kind, when, changes: [example] }: AccessChangeGroup): Child {
+  return (
+    example &&
+    element(
+      'tr',
+      '',
+      element('td', 'kind', element('span', `badge ${kind}`, kind)),
+      element('td', 'when', ...withCode(when.charAt(0).toUpperCase() + when.slice(1))),
+      element('td', 'example', element('code', '', `${example.request.method} ${example.request.path}`)),
+      element('td', 'before', outcome(example.before)),
+      element('td', 'after', outcome(example.after)),
+    )
+  );
+}
+
+/** The library writes claims between backticks. */
+function withCode(text: string): Child[] {
+  return text.split('`').map((part, index) => (index % 2 === 1 ? element('code', '', part) : part));
+}
+
+function outcome({ status, decidedBy, service, reason }: Verdict): HTMLElement {
+  const by = decidedBy === 'workload' ? (service ?? decidedBy) : decidedBy;
+  const summary = element(
+    'summary',
+    '',
+    element('b', '', String(status ?? '?')),
+    ' ',
+    element('span', 'aside', by),
+  );
+  return element('details', '', summary, element('p', 'aside', reason));
+}
