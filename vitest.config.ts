@@ -7,9 +7,9 @@ function suite(
   name: string,
   include: string[],
   timeout: number,
-  globalSetup: string[] = [],
+  more: TestProjectInlineConfiguration['test'] = {},
 ): TestProjectInlineConfiguration {
-  return { extends: true, test: { name, include, globalSetup, testTimeout: timeout, hookTimeout: timeout } };
+  return { extends: true, test: { name, include, testTimeout: timeout, hookTimeout: timeout, ...more } };
 }
 
 export default defineConfig({
@@ -26,11 +26,14 @@ export default defineConfig({
         60_000,
       ),
       suite('conformance', ['packages/integration/conformance/**/*.test.ts'], 120_000),
+      suite('limits', ['packages/integration/limits/**/*.test.ts'], 120_000, {
+        execArgv: ['--max-old-space-size=256'],
+      }),
       suite('browser', ['packages/integration/browser/**/*.test.ts'], 120_000),
       suite('cluster', ['packages/integration/cluster/**/*.test.ts'], 300_000),
-      suite('packaging', ['packages/integration/packaging/**/*.test.ts'], 900_000, [
-        'packages/integration/packaging/build.ts',
-      ]),
+      suite('packaging', ['packages/integration/packaging/**/*.test.ts'], 900_000, {
+        globalSetup: 'packages/integration/packaging/build.ts',
+      }),
     ],
   },
 });

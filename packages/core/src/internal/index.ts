@@ -1,6 +1,7 @@
 // Shared by the Pureplane packages, which are released together. Not public API.
 export { createReporter, type Report, type Reporter } from '../diagnostics/reporter.js';
 export { conclude, fail, succeed } from '../diagnostics/result.js';
+export { findJsonExcess } from '../json/measure.js';
 export { formatTime, toJson } from '../json/to-json.js';
 export { getOwn, isRecord, jsonEqual, setOwn, valueAt } from '../json/value.js';
 export { limitExceeded, resolveLimits } from '../limits.js';

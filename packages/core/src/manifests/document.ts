@@ -1,6 +1,6 @@
-import type { Diagnostic, FieldPath, Position } from '../diagnostics/result.js';
+import type { Diagnostic, FieldPath, Position, Severity } from '../diagnostics/result.js';
 import type { JsonValue } from '../json/value.js';
-import { DEFAULT_LIMITS, type Limits } from '../limits.js';
+import { DEFAULT_LIMITS, type Limits, limitExceeded } from '../limits.js';
 
 /** The codes that reading and writing manifests can report. */
 export type ManifestCode =
@@ -18,14 +18,18 @@ export type ManifestCode =
 export interface ManifestLimits extends Limits {
   /** Values that aliases may add to one file. Each 64 characters of a string count as one more. */
   maxAliasValues: number;
-  /** Tokens in one YAML document. Its syntax tree takes far more memory than the same data as JSON. */
+  /** Values in one file. */
+  maxFileValues: number;
+  /** Tokens in one YAML document, or in one item of a list. A syntax tree takes far more memory than its data. */
   maxYamlTokens: number;
 }
 
 /** The limits in force for manifests unless a caller overrides them. */
 export const DEFAULT_MANIFEST_LIMITS: Readonly<ManifestLimits> = /* @__PURE__ */ Object.freeze({
   ...DEFAULT_LIMITS,
+  maxObjects: 100_000,
   maxAliasValues: 100_000,
+  maxFileValues: 2_000_000,
   maxYamlTokens: 500_000,
 });
 
@@ -37,11 +41,23 @@ export interface SourceDocument {
   offsetOf(path: Readonly<FieldPath>): number;
 }
 
+const BUDGETS = {
+  maxAliasValues: 'Alias expansion',
+  maxFileValues: 'The number of values in the file',
+  maxObjects: 'The number of objects',
+};
+const MAX_FINDINGS = 1000;
+const BLOCK_LENGTH = 4096;
+
 /** A file being read. */
 export class Source {
   readonly diagnostics: Diagnostic<ManifestCode>[] = [];
-  aliasValues = 0;
-  private lineStarts: number[] | undefined;
+  /** Set once a limit has ended the reading. */
+  isStopped = false;
+  private readonly spent = { maxAliasValues: 0, maxFileValues: 0, maxObjects: 0 };
+  private readonly findings: Record<Severity, number> = { error: 0, warning: 0, info: 0 };
+  /** The line at the start of each block. An entry for each line could outweigh the text. */
+  private readonly blockLines = [1];
 
   constructor(
     readonly text: string,
@@ -50,25 +66,43 @@ export class Source {
 
   /** Records a finding, with its place in the message too, where a person looks first. */
   report(offset: number, diagnostic: Diagnostic<ManifestCode>): void {
+    const count = ++this.findings[diagnostic.severity];
+    if (count > MAX_FINDINGS && diagnostic.code !== 'limit-exceeded') return;
     const position = this.positionOf(offset);
-    const message = `At line ${position.line}, column ${position.column}: ${diagnostic.message}`;
+    const last = count === MAX_FINDINGS ? ` Any further ${diagnostic.severity}s are left out.` : '';
+    const message = `At line ${position.line}, column ${position.column}: ${diagnostic.message}${last}`;
     this.diagnostics.push({ ...diagnostic, message, position });
   }
 
+  /** Ends the reading with a refusal. */
+  stop(offset: number, refusal: Diagnostic<'limit-exceeded'>): void {
+    if (!this.isStopped) this.report(offset, refusal);
+    this.isStopped = true;
+  }
+
+  /** Counts towards a limit on the whole file, and says whether the reading may go on. */
+  spend(limit: keyof typeof BUDGETS, amount: number, offset: number): boolean {
+    this.spent[limit] += amount;
+    if (this.spent[limit] > this.limits[limit])
+      this.stop(offset, limitExceeded(BUDGETS[limit], limit, this.limits));
+    return !this.isStopped;
+  }
+
   positionOf(offset: number): Position {
-    this.lineStarts ??= findLineStarts(this.text);
-    let [low, high] = [0, this.lineStarts.length - 1];
-    while (low < high) {
-      const middle = Math.ceil((low + high) / 2);
-      if ((this.lineStarts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - (this.lineStarts[low] ?? 0) + 1 };
+    const { text, blockLines } = this;
+    const block = Math.floor(offset / BLOCK_LENGTH);
+    const lineAt = (from: number, end: number): number =>
+      (blockLines[from] ?? 1) + countLineBreaks(text.slice(from * BLOCK_LENGTH, end));
+    while (blockLines.length <= block)
+      blockLines.push(lineAt(blockLines.length - 1, blockLines.length * BLOCK_LENGTH));
+    const lineStart = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+    return { line: lineAt(block, offset), column: offset - lineStart + 1 };
   }
 }
 
-function findLineStarts(text: string): number[] {
-  const starts = [0];
-  for (let end = text.indexOf('\n'); end >= 0; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
-  return starts;
+/** The number of line feeds in a text. */
+export function countLineBreaks(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
 }

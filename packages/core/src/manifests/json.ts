@@ -1,7 +1,9 @@
+import { measureJson } from '../json/measure.js';
 import type { JsonValue } from '../json/value.js';
 import { limitExceeded } from '../limits.js';
 import type { Source, SourceDocument } from './document.js';
-import { locator, readYamlDocuments } from './yaml.js';
+import { readYamlDocuments } from './yaml.js';
+import { locator } from './yaml-locate.js';
 
 /**
  * The documents of a file. As in kubectl, leading JSON values are read as JSON, one after another, which
@@ -13,11 +15,9 @@ export function* readDocuments(source: Source): Generator<SourceDocument> {
   let consumed = 0;
   while (opening.test(text)) {
     const start = opening.lastIndex - 1;
-    const { end, tooDeep } = findEnd(text, start, limits.maxDepth);
-    if (tooDeep) {
-      source.report(end, limitExceeded('Nesting', 'maxDepth', limits));
-      return;
-    }
+    const { end, values, isTooDeep } = measureJson(text, start, limits.maxDepth, limits.maxFileValues);
+    if (isTooDeep) source.stop(end, limitExceeded('Nesting', 'maxDepth', limits));
+    if (!source.spend('maxFileValues', values, end)) return;
     const value = parseJson(text.slice(start, end));
     if (value === undefined) break;
     // Placing a field means building a YAML tree, so a very large value is placed by its start alone.
@@ -29,22 +29,6 @@ export function* readDocuments(source: Source): Generator<SourceDocument> {
     consumed = opening.lastIndex = end;
   }
   yield* readYamlDocuments(source, consumed);
-}
-
-/** Where the bracket at `start` closes, or where the text ends or grows too deep. */
-function findEnd(text: string, start: number, maxDepth: number): { end: number; tooDeep: boolean } {
-  let depth = 0;
-  let inString = false;
-  for (let index = start; index < text.length; index++) {
-    const character = text[index];
-    if (character === '"') inString = !inString;
-    else if (inString) index += character === '\\' ? 1 : 0;
-    else if ((character === '{' || character === '[') && ++depth > maxDepth)
-      return { end: index, tooDeep: true };
-    else if ((character === '}' || character === ']') && --depth === 0)
-      return { end: index + 1, tooDeep: false };
-  }
-  return { end: text.length, tooDeep: false };
 }
 
 function parseJson(text: string): JsonValue | undefined {

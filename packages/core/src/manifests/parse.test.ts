@@ -136,6 +136,8 @@ describe('parseManifests', () => {
     ['maxDepth', `${head}a: ${'['.repeat(100_000)}`, {}],
     ['maxDepth', `${head}a:\n${'- '.repeat(100_000)}`, {}],
     ['maxDepth', '{"a":'.repeat(100_000), {}],
+    ['maxFileValues', yaml, { maxFileValues: 5 }],
+    ['maxFileValues', '[{},{},{},{}]', { maxFileValues: 5 }],
     ['maxInputBytes', 'é'.repeat(6), { maxInputBytes: 10 }],
     ['maxObjects', yaml, { maxObjects: 1 }],
     ['maxYamlTokens', yaml, { maxYamlTokens: 10 }],

@@ -3,7 +3,6 @@ import {
   type Diagnostic,
   type FieldPath,
   fail,
-  hasErrors,
   type Position,
   type Result,
   succeed,
@@ -88,13 +87,9 @@ export function locateManifests(
 
   const source = new Source(text.value, limits);
   const manifests: LocatedManifest[] = [];
-  let seen = 0;
   for (const document of readDocuments(source)) {
     const take = (item: unknown, at: FieldPath): boolean => {
-      if (++seen > limits.maxObjects) {
-        source.report(document.start, limitExceeded('The number of objects', 'maxObjects', limits));
-        return false;
-      }
+      if (!source.spend('maxObjects', 1, document.start)) return false;
       const manifest = readManifest(item, at, document, source);
       if (manifest) manifests.push(manifest);
       return true;
@@ -135,14 +130,12 @@ function readManifest(
   for (const { path, message } of findMetadataTypeFaults(item.metadata)) {
     report({ code: 'metadata-invalid', severity: 'warning', message, path, hint: QUOTE_HINT });
   }
-  const known = source.diagnostics.length;
-  checkNumbers(item, [], report);
-  if (hasErrors(source.diagnostics.slice(known))) return undefined;
+  if (!checkNumbers(item, [], report)) return undefined;
   return { object: item, locate: (path = []) => source.positionOf(offsetOf(path)) };
 }
 
-/** kubectl keeps 64-bit integers exactly; a JavaScript number holds 53 bits. */
-function checkNumbers(value: unknown, path: FieldPath, report: Report): void {
+/** kubectl keeps 64-bit integers exactly; a JavaScript number holds 53 bits. False if a number is infinite. */
+function checkNumbers(value: unknown, path: FieldPath, report: Report): boolean {
   if (typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
     report({
       code: 'number-rounded',
@@ -151,11 +144,15 @@ function checkNumbers(value: unknown, path: FieldPath, report: Report): void {
       path: [...path],
       hint: 'Quote it if it is an identifier.',
     });
-  } else if (typeof value === 'object' && value !== null) {
+    return Number.isFinite(value);
+  }
+  let isSound = true;
+  if (typeof value === 'object' && value !== null) {
     for (const [step, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
       path.push(step);
-      checkNumbers(member, path, report);
+      if (!checkNumbers(member, path, report)) isSound = false;
       path.pop();
     }
   }
+  return isSound;
 }

@@ -1,4 +1,4 @@
-import { isAlias, isMap, isScalar, type Pair, type ParsedNode, type Scalar } from 'yaml';
+import { isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, type Scalar, type YAMLSeq } from 'yaml';
 import type { Diagnostic, FieldPath } from '../diagnostics/result.js';
 import { isRecord, type JsonObject, type JsonValue, setOwn } from '../json/value.js';
 import { limitExceeded } from '../limits.js';
@@ -23,6 +23,8 @@ export class YamlValueReader {
   /** Set once the document is known to be unreadable. */
   failed = false;
   private readonly anchors = new Map<string, JsonValue>();
+  /** By the offset of their list. */
+  private readonly ahead = new Map<number, JsonValue[]>();
   private readonly path: FieldPath = [];
 
   constructor(
@@ -31,7 +33,7 @@ export class YamlValueReader {
   ) {}
 
   read(node: ParsedNode | null): JsonValue {
-    if (node === null || this.failed) return null;
+    if (node === null || !this.spend('maxFileValues', 1, node)) return null;
     if (isAlias(node)) {
       const anchored = this.anchors.get(node.source);
       if (anchored !== undefined) return this.expand(anchored, node, this.path.length);
@@ -45,9 +47,30 @@ export class YamlValueReader {
     let value: JsonValue;
     if (isScalar(node)) value = this.readScalar(node);
     else if (isMap(node)) value = this.readMap(node.items);
-    else value = node.items.map((item, index) => this.readAt(index, item));
+    else value = this.readList(node);
     if (node.anchor !== undefined) this.anchors.set(node.anchor, value);
     return value;
+  }
+
+  /** Reads entries of the document's `items` ahead of the document, whose tree then lacks them. */
+  readAhead(list: ParsedNode | null): void {
+    if (!isSeq<ParsedNode>(list)) return;
+    const items = this.ahead.get(list.range[0]) ?? [];
+    this.ahead.set(list.range[0], items);
+    this.path.push('items');
+    for (const item of list.items) items.push(this.readAt(items.length, item));
+    this.path.pop();
+  }
+
+  private readList({ range, items }: YAMLSeq.Parsed): JsonValue[] {
+    const ahead = this.ahead.get(range[0]);
+    const rest = items.map((item, index) => this.readAt((ahead?.length ?? 0) + index, item));
+    return ahead ? ahead.concat(rest) : rest;
+  }
+
+  private spend(limit: 'maxAliasValues' | 'maxFileValues', amount: number, at: ParsedNode): boolean {
+    this.failed ||= !this.source.spend(limit, amount, this.base + at.range[0]);
+    return !this.failed;
   }
 
   private readAt(step: string | number, node: ParsedNode | null): JsonValue {
@@ -108,7 +131,8 @@ export class YamlValueReader {
           'Quote text that starts with "!".',
         );
       }
-      return text;
+      // The library builds it a character at a time, and V8 keeps each step until the text is copied.
+      return JSON.parse(JSON.stringify(text));
     }
     const value = resolvePlainScalar(text);
     if (tag !== undefined && typeof value !== TYPE_OF_TAG[tag]) {
@@ -122,18 +146,15 @@ export class YamlValueReader {
   /** Copies an anchored value, against a budget for the whole file. */
   private expand(value: JsonValue, at: ParsedNode, depth: number): JsonValue {
     const { source } = this;
-    if (this.failed) return null;
-    source.aliasValues +=
-      1 + (typeof value === 'string' ? Math.floor(value.length / CHARACTERS_PER_VALUE) : 0);
-    if (source.aliasValues > source.limits.maxAliasValues) {
-      return this.stop(at, limitExceeded('Alias expansion', 'maxAliasValues', source.limits));
-    }
+    const weightOf = (text: unknown): number =>
+      typeof text === 'string' ? Math.floor(text.length / CHARACTERS_PER_VALUE) : 0;
+    if (!this.spend('maxAliasValues', 1 + weightOf(value), at)) return null;
     if (depth > source.limits.maxDepth)
       return this.stop(at, limitExceeded('Nesting', 'maxDepth', source.limits));
     if (Array.isArray(value)) return value.map((item) => this.expand(item, at, depth + 1));
     if (!isRecord(value)) return value;
     const entries = Object.entries(value).map(([key, item]) => {
-      source.aliasValues += Math.floor(key.length / CHARACTERS_PER_VALUE);
+      this.spend('maxAliasValues', weightOf(key), at);
       return [key, this.expand(item, at, depth + 1)];
     });
     return Object.fromEntries(entries);

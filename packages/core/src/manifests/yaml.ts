@@ -1,131 +1,107 @@
-import {
-  Composer,
-  type CST,
-  type ErrorCode,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  Lexer,
-  Parser,
-  parseDocument,
-  type YAMLError,
-} from 'yaml';
-import type { FieldPath } from '../diagnostics/result.js';
+import { Composer, type CST, type Document, Lexer, Parser, type YAMLError } from 'yaml';
 import { limitExceeded } from '../limits.js';
-import type { Source, SourceDocument } from './document.js';
+import { countLineBreaks, type Source, type SourceDocument } from './document.js';
+import { reportSyntaxError } from './yaml-errors.js';
+import { type ItemBatch, takeFinishedItems } from './yaml-list.js';
+import { listLocator, locator, YAML_OPTIONS } from './yaml-locate.js';
 import { YamlValueReader } from './yaml-value.js';
 
-// Scalars stay text here and get their types afterwards. The library's check for repeated keys is quadratic.
-const OPTIONS = { schema: 'failsafe', uniqueKeys: false, prettyErrors: false } as const;
+/** Tokens after which a list's finished items are read ahead. */
+const BATCH_TOKENS = 20_000;
+const VALUES_PER_SKIPPED_DOCUMENT = 20;
+const QUOTED_CHARACTERS_PER_TOKEN = 8;
 
-// The library's messages quote the text, which may be a Secret's, so they are never passed on.
-const SYNTAX_ERRORS: Partial<Record<ErrorCode, [message: string, hint: string]>> = {
-  BAD_DQ_ESCAPE: ['Unknown escape in a double-quoted string.', 'Double the backslash, or use single quotes.'],
-  BAD_INDENT: ['Wrong indentation, or an unclosed bracket.', 'Line the entries up, and close each bracket.'],
-  BAD_SCALAR_START: ['A value starts with a reserved character.', 'Quote the value.'],
-  BLOCK_AS_IMPLICIT_KEY: [
-    'A mapping cannot start here.',
-    'Check the indentation, and quote values that hold ": ".',
-  ],
-  MISSING_CHAR: ['A quote, colon, comma or bracket is missing.', 'Check this line and the ones before it.'],
-  MULTILINE_IMPLICIT_KEY: [
-    'A key runs over several lines.',
-    'Add the missing ": ", or check the indentation.',
-  ],
-  TAB_AS_INDENT: ['A tab is used for indentation.', 'Indent with spaces.'],
-};
-const OTHER_SYNTAX_ERROR = [
-  'This is neither YAML nor JSON.',
-  'Check the quotes, brackets and indentation here.',
-];
+/** One document on its way from tokens to a value. */
+class Reading {
+  private readonly reader: YamlValueReader;
+  private readonly itemLines: number[] = [];
+  private error: YAMLError | undefined;
 
-// What copying leaves behind. The parser's own complaint about these points elsewhere.
-const STRAY_TEXT: readonly [pattern: RegExp, message: string, hint: string][] = [
-  [/^ *```/m, 'A Markdown code fence is not YAML.', 'Remove the lines with the backticks.'],
-  [/^[ \t]*\/[/*]/m, 'Neither YAML nor JSON has comments that start with a slash.', 'Remove it, or use "#".'],
-  [/(?:^|:|-) *\u00a0/m, 'A no-break space stands where a space is needed.', 'Type the space anew.'],
-];
+  constructor(
+    private readonly source: Source,
+    private readonly base: number,
+  ) {
+    this.reader = new YamlValueReader(source, base);
+  }
+
+  readAhead({ document, lineOffsets }: ItemBatch): void {
+    this.itemLines.pop();
+    for (const offset of lineOffsets) this.itemLines.push(this.base + offset);
+    for (const { errors, contents } of new Composer(YAML_OPTIONS).compose([document])) {
+      this.error ??= errors[0];
+      if (this.error === undefined) this.reader.readAhead(contents);
+    }
+  }
+
+  finish({ errors, contents, range }: Document.Parsed): SourceDocument | undefined {
+    const { source, base, reader, itemLines } = this;
+    // Only the first error is worth reading: the rest follow from it.
+    const error = this.error ?? errors[0];
+    if (error !== undefined) reportSyntaxError(source, base, error);
+    const value = error === undefined ? reader.read(contents) : null;
+    const [start, end] = [base + (contents?.range[0] ?? 0), base + range[2]];
+    if (reader.failed || value === null) return undefined;
+    const offsetOf =
+      itemLines.length > 0
+        ? listLocator(source.text, start, end, itemLines)
+        : locator(source.text, base + range[0], end);
+    return { value, start, offsetOf };
+  }
+}
 
 /** The YAML documents of a file from `base` on. One with a syntax error is reported and skipped. */
 export function* readYamlDocuments(source: Source, base: number): Generator<SourceDocument> {
-  const guard = { stopped: false };
-  const composer = new Composer(OPTIONS);
-  for (const document of composer.compose(readTokens(source, base, guard), true, source.text.length - base)) {
-    // Only the first error is worth reading: the rest follow from it.
-    const [error] = document.errors;
-    if (error !== undefined) {
-      reportSyntaxError(source, base, error);
-      continue;
-    }
-    const reader = new YamlValueReader(source, base);
-    const value = reader.read(document.contents);
-    if (source.aliasValues > source.limits.maxAliasValues || guard.stopped) return;
-    if (reader.failed || value === null) continue;
-    const start = base + (document.contents?.range[0] ?? 0);
-    yield {
-      value,
-      start,
-      offsetOf: locator(source.text, base + document.range[0], base + document.range[2]),
-    };
+  // The composer holds a document back until the next has been parsed, so two readings can be open.
+  const readings = [new Reading(source, base)];
+  const tokens = readTokens(source, base, readings);
+  for (const composed of new Composer(YAML_OPTIONS).compose(tokens, true, source.text.length - base)) {
+    const document = readings.shift()?.finish(composed);
+    if (document) yield document;
+    else source.spend('maxFileValues', VALUES_PER_SKIPPED_DOCUMENT, base + composed.range[0]);
+    if (source.isStopped) return;
   }
+}
+
+/** What a lexeme costs to compose: long scalars are built line by line, and double-quoted ones by character. */
+function weightOf(lexeme: string): number {
+  if (lexeme.length < QUOTED_CHARACTERS_PER_TOKEN) return 1;
+  return 1 + (lexeme.startsWith('"') ? lexeme.length / QUOTED_CHARACTERS_PER_TOKEN : countLineBreaks(lexeme));
 }
 
 /** Feeds the parser token by token, so that a document is refused before its tree outgrows a limit. */
-function* readTokens(source: Source, base: number, guard: { stopped: boolean }): Generator<CST.Token> {
+function* readTokens(source: Source, base: number, readings: Reading[]): Generator<CST.Token> {
   const { limits } = source;
   const parser = new Parser();
-  let tokens = 0;
+  let [weight, nextBatch, isSelfContained, hasFailed] = [0, BATCH_TOKENS, true, false];
   for (const lexeme of new Lexer().lex(source.text.slice(base))) {
     for (const token of parser.next(lexeme)) {
-      if (token.type === 'document') tokens = 0;
+      if (token.type === 'error' && hasFailed) continue;
+      hasFailed ||= token.type === 'error';
+      if (token.type === 'document') {
+        [weight, nextBatch, isSelfContained, hasFailed] = [0, BATCH_TOKENS, true, false];
+        readings.push(new Reading(source, base));
+      }
       yield token;
     }
-    // The stack also holds the document and the scalar being read.
-    const tooDeep = parser.stack.length > limits.maxDepth + 2;
-    if (tooDeep || ++tokens > limits.maxYamlTokens) {
-      const refusal = tooDeep
-        ? limitExceeded('Nesting', 'maxDepth', limits)
-        : {
-            ...limitExceeded('The size of one YAML document', 'maxYamlTokens', limits),
-            hint: 'Export it as JSON, split it into documents, or raise limits.maxYamlTokens.',
-          };
-      source.report(base + parser.offset, refusal);
-      guard.stopped = true;
-      return;
+    weight += weightOf(lexeme);
+    // An item may depend on an anchor or a directive from before it.
+    isSelfContained &&= !lexeme.startsWith('&') && !lexeme.startsWith('%TAG');
+    if (weight > nextBatch && isSelfContained) {
+      const batch = takeFinishedItems(parser.stack);
+      if (batch) readings.at(-1)?.readAhead(batch);
+      weight = batch ? 0 : weight;
+      nextBatch = weight + BATCH_TOKENS;
     }
+    // The stack also holds the document and the scalar being read.
+    if (parser.stack.length > limits.maxDepth + 2)
+      source.stop(base + parser.offset, limitExceeded('Nesting', 'maxDepth', limits));
+    if (weight > limits.maxYamlTokens) {
+      source.stop(base + parser.offset, {
+        ...limitExceeded('The size of one YAML document', 'maxYamlTokens', limits),
+        hint: 'Export it as JSON, split it into documents, or raise limits.maxYamlTokens.',
+      });
+    }
+    if (source.isStopped) return;
   }
   yield* parser.end();
-}
-
-function reportSyntaxError(source: Source, base: number, error: YAMLError): void {
-  const [start, end] = [base + error.pos[0], base + error.pos[1]];
-  const around = source.text.slice(start - (source.positionOf(start).column - 1), end + '```'.length);
-  const stray = STRAY_TEXT.find(([pattern]) => pattern.test(around));
-  const [message = '', hint = ''] = stray
-    ? [stray[1], stray[2]]
-    : (SYNTAX_ERRORS[error.code] ?? OTHER_SYNTAX_ERROR);
-  source.report(start, { code: 'syntax-invalid', severity: 'error', message, path: [], hint });
-}
-
-/** Finds fields in one document of `text`. It parses again when first asked, so no tree is kept until then. */
-export function locator(text: string, start: number, end: number): SourceDocument['offsetOf'] {
-  let root: unknown;
-  return (path: Readonly<FieldPath>): number => {
-    root ??= parseDocument(text.slice(start, end), OPTIONS).contents;
-    let node = root;
-    let offset = offsetOfNode(node) ?? 0;
-    for (const step of path) {
-      const pair = isMap(node)
-        ? node.items.findLast(({ key }) => isScalar(key) && key.source === step)
-        : undefined;
-      node = isSeq(node) && typeof step === 'number' ? node.items[step] : pair?.value;
-      offset = offsetOfNode(pair?.key ?? node) ?? offset;
-    }
-    return start + offset;
-  };
-}
-
-function offsetOfNode(node: unknown): number | undefined {
-  return isNode(node) ? node.range?.[0] : undefined;
 }
