@@ -23,7 +23,8 @@ export default defineConfig({
       suite(
         'unit',
         ['packages/*/{src,test}/**/*.test.ts', 'packages/integration/{robustness,consumers}/**/*.test.ts'],
-        60_000,
+        // A longer fuzz run needs longer.
+        60_000 * Math.max(1, Number(process.env.FUZZ_RUNS ?? 100) / 100),
       ),
       suite('conformance', ['packages/integration/conformance/**/*.test.ts'], 120_000),
       suite('limits', ['packages/integration/limits/**/*.test.ts'], 120_000, {

@@ -1,13 +1,17 @@
-import { DEFAULT_LIMITS, type Diagnostic, type Limits, refOf } from '@pureplane/core';
+import { DEFAULT_LIMITS, type Diagnostic, type FieldPath, type Limits, refOf } from '@pureplane/core';
 import { limitExceeded } from '@pureplane/core/internal';
 import type { ApiRule } from './schema/types.js';
 
-/** Bounds for validation and migration, which compare every rule with every other. */
+/** Bounds for validation, migration and translation, which compare every rule with every other. */
 export interface ApiRuleLimits extends Limits {
   /** Rules in one APIRule, and rules that a migration may produce. */
   maxRules: number;
   /** Characters in one rule's path. */
   maxPathLength: number;
+  /** Characters in the spec as JSON. */
+  maxSpecLength: number;
+  /** Comparisons of two paths in one translation. Each 32 characters count as one more. */
+  maxPathComparisons: number;
 }
 
 /** The limits in force unless a caller overrides them. */
@@ -15,19 +19,27 @@ export const DEFAULT_APIRULE_LIMITS: Readonly<ApiRuleLimits> = /* @__PURE__ */ O
   ...DEFAULT_LIMITS,
   maxRules: 1000,
   maxPathLength: 2048,
+  maxSpecLength: 512 * 1024,
+  maxPathComparisons: 4_000_000,
 });
 
-/** The refusal for an APIRule with too many rules or too long a path. */
+/** The refusal for an APIRule with too many rules, too long a path or too large a spec. */
 export function findRuleLimitFault(
   apiRule: ApiRule,
   limits: ApiRuleLimits,
 ): Diagnostic<'limit-exceeded'> | undefined {
+  const refuse = (
+    what: string,
+    limit: keyof ApiRuleLimits,
+    ...path: FieldPath
+  ): Diagnostic<'limit-exceeded'> => ({
+    ...limitExceeded(what, limit, limits, ['spec', ...path]),
+    object: refOf(apiRule),
+  });
   const rules = apiRule.spec?.rules ?? [];
+  if (rules.length > limits.maxRules) return refuse('The number of rules', 'maxRules', 'rules');
   const long = rules.findIndex(({ path }) => path.length > limits.maxPathLength);
-  if (rules.length <= limits.maxRules && long < 0) return undefined;
-  const fault =
-    rules.length > limits.maxRules
-      ? limitExceeded('The number of rules', 'maxRules', limits, ['spec', 'rules'])
-      : limitExceeded('The length of the path', 'maxPathLength', limits, ['spec', 'rules', long, 'path']);
-  return { ...fault, object: refOf(apiRule) };
+  if (long >= 0) return refuse('The length of the path', 'maxPathLength', 'rules', long, 'path');
+  const isTooLarge = JSON.stringify(apiRule.spec ?? {}).length > limits.maxSpecLength;
+  return isTooLarge ? refuse('The size of the spec', 'maxSpecLength') : undefined;
 }

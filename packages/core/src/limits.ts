@@ -20,6 +20,9 @@ export const DEFAULT_LIMITS: Readonly<Limits> = /* @__PURE__ */ Object.freeze({
   maxObjects: 1_000_000,
 });
 
+/** The most findings of one severity that are listed about one object or file. More would only cost memory. */
+export const MAX_FINDINGS = 1000;
+
 /** The option through which a function takes its limits. */
 export interface LimitOptions<L = Limits> {
   readonly limits?: Readonly<Partial<L>> | undefined;

@@ -213,6 +213,13 @@ it.each([
   expect((await sendToAll(request, setup)).map(({ status }) => status)).toEqual(statuses);
 });
 
+it('a request that Oathkeeper passes on is explained for both hops', async () => {
+  const [{ reason }] = await sendToAll(await signed());
+  expect(reason).toBe(
+    'Oathkeeper accepts the token under Rule demo/shop-. No ALLOW policy applies to the workload, so its sidecar lets the request through.',
+  );
+});
+
 it('Oathkeeper refuses in JSON, and a sidecar in text', async () => {
   const [ory, , v2] = await sendToAll(await signed({ exp: 1 }));
   expect([JSON.parse(ory.body).error.code, v2.body]).toEqual([401, 'Jwt is expired']);

@@ -1,5 +1,5 @@
 import type { FieldPath } from '@pureplane/core';
-import { isRecord, quote } from '@pureplane/core/internal';
+import { isRecord, MAX_FINDINGS, quote } from '@pureplane/core/internal';
 import type { SchemaCode } from '../codes.js';
 import { parseSchemaDuration } from './duration.js';
 import {
@@ -42,19 +42,21 @@ interface Walk {
   readonly faults: Fault[];
   /** Off for values that this package built, which have no unknown members. */
   readonly findsUnknown: boolean;
+  unknown: number;
 }
 
 type Check = (value: unknown, walk: Walk) => void;
 
 /** Checks plain JSON against a definition as the API server does, CEL rules included. */
 export function findFaults(field: Field, value: unknown, path: FieldPath, findsUnknown = true): Fault[] {
-  const walk: Walk = { path: [...path], faults: [], findsUnknown };
+  const walk: Walk = { path: [...path], faults: [], findsUnknown, unknown: 0 };
   checkOf(field)(value, walk);
   return walk.faults;
 }
 
 function fault(walk: Walk, code: SchemaCode, message: string, hint: string, ...steps: FieldPath): void {
-  walk.faults.push({ code, path: [...walk.path, ...steps], message, hint });
+  if (walk.faults.length - walk.unknown < MAX_FINDINGS)
+    walk.faults.push({ code, path: [...walk.path, ...steps], message, hint });
 }
 
 function wrongType(field: Field, walk: Walk, ...steps: FieldPath): void {
@@ -186,16 +188,28 @@ function objectCheck(field: ObjectField): Check {
       }
     }
     if (walk.findsUnknown && Object.keys(value).length > present) {
-      for (const unknown of findUnknownMembers(value, names, walk.path)) walk.faults.push(unknown);
+      walk.unknown += noteUnknown(value, names, walk);
     }
     checkCel(field.cel, value, walk);
   };
 }
 
+function noteUnknown(object: object, names: readonly string[], { path, faults, unknown }: Walk): number {
+  const found = findUnknownMembers(object, names, path, MAX_FINDINGS - unknown);
+  faults.push(...found);
+  return found.length;
+}
+
 /** The members of an object that are not among `names`. */
-export function findUnknownMembers(object: object, names: readonly string[], path: FieldPath): Fault[] {
+export function findUnknownMembers(
+  object: object,
+  names: readonly string[],
+  path: FieldPath,
+  most = MAX_FINDINGS,
+): Fault[] {
   return Object.keys(object)
     .filter((name) => !names.includes(name))
+    .slice(0, most)
     .map((name) => ({
       code: 'field-unknown',
       path: [...path, name],

@@ -6,6 +6,7 @@ import {
   isLabelKey,
   isRecord,
   MAX_ANNOTATION_BYTES,
+  MAX_FINDINGS,
   quote,
   valueAt,
 } from '@pureplane/core/internal';
@@ -42,8 +43,9 @@ type Refuse = (code: SchemaCode, field: FieldPath, message: string, hint: string
 /** Removes the unknown members of a copy's metadata, and lists them with what the server rejects on create. */
 export function pruneAndCheckMetadata(metadata: ObjectMeta): Fault[] {
   const faults = prune(metadata, METADATA_FIELDS, ['metadata']);
+  let refusals = 0;
   const refuse: Refuse = (code, field, message, hint) => {
-    faults.push({ code, path: ['metadata', ...field], message, hint });
+    if (refusals++ < MAX_FINDINGS) faults.push({ code, path: ['metadata', ...field], message, hint });
   };
   checkServerFields(metadata, refuse);
   checkName(metadata, refuse);
@@ -53,7 +55,7 @@ export function pruneAndCheckMetadata(metadata: ObjectMeta): Fault[] {
   }
   metadata.ownerReferences?.forEach((owner, index) => {
     for (const unknown of prune(owner, OWNER_FIELDS, ['metadata', 'ownerReferences', index]))
-      faults.push(unknown);
+      if (faults.length < MAX_FINDINGS) faults.push(unknown);
     checkOwner(owner, refuse);
   });
   // An owner's empty uid has its own path above.

@@ -1,5 +1,5 @@
 import type { Diagnostic, FieldPath, Limits } from '@pureplane/core';
-import { compareUtf8, isRecord, limitExceeded, quote, setOwn } from '@pureplane/core/internal';
+import { compareUtf8, isRecord, limitExceeded, MAX_FINDINGS, quote, setOwn } from '@pureplane/core/internal';
 import {
   type ArrayField,
   describeTypeFault,
@@ -43,7 +43,8 @@ export function readField(field: Field, value: unknown, reading: Reading): unkno
 
 function refuse(reading: Reading, message: string, code: ReadCode = 'field-type-invalid'): undefined {
   const hint = 'Correct the value; parseApiRule lists all that the API server would reject.';
-  reading.faults.push({ code, severity: 'error', message, path: [...reading.path], hint });
+  if (reading.faults.length < MAX_FINDINGS)
+    reading.faults.push({ code, severity: 'error', message, path: [...reading.path], hint });
   return undefined;
 }
 

@@ -4,7 +4,7 @@ export { conclude, fail, succeed } from '../diagnostics/result.js';
 export { findJsonExcess } from '../json/measure.js';
 export { formatTime, toJson } from '../json/to-json.js';
 export { getOwn, isRecord, jsonEqual, setOwn, valueAt } from '../json/value.js';
-export { limitExceeded, resolveLimits } from '../limits.js';
+export { limitExceeded, MAX_FINDINGS, resolveLimits } from '../limits.js';
 export { findMetadataTypeFaults, isKubernetesObject } from '../objects/metadata.js';
 export {
   annotationBytes,

@@ -1,6 +1,6 @@
 import type { Diagnostic, FieldPath, Position, Severity } from '../diagnostics/result.js';
 import type { JsonValue } from '../json/value.js';
-import { DEFAULT_LIMITS, type Limits, limitExceeded } from '../limits.js';
+import { DEFAULT_LIMITS, type Limits, limitExceeded, MAX_FINDINGS } from '../limits.js';
 
 /** The codes that reading and writing manifests can report. */
 export type ManifestCode =
@@ -46,7 +46,6 @@ const BUDGETS = {
   maxFileValues: 'The number of values in the file',
   maxObjects: 'The number of objects',
 };
-const MAX_FINDINGS = 1000;
 const BLOCK_LENGTH = 4096;
 
 /** A file being read. */

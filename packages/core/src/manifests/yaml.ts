@@ -9,6 +9,7 @@ import { YamlValueReader } from './yaml-value.js';
 /** Tokens after which a list's finished items are read ahead. */
 const BATCH_TOKENS = 20_000;
 const VALUES_PER_SKIPPED_DOCUMENT = 20;
+const TOKENS_PER_ERROR = 16;
 const QUOTED_CHARACTERS_PER_TOKEN = 8;
 
 /** One document on its way from tokens to a value. */
@@ -65,7 +66,14 @@ export function* readYamlDocuments(source: Source, base: number): Generator<Sour
 /** What a lexeme costs to compose: long scalars are built line by line, and double-quoted ones by character. */
 function weightOf(lexeme: string): number {
   if (lexeme.length < QUOTED_CHARACTERS_PER_TOKEN) return 1;
-  return 1 + (lexeme.startsWith('"') ? lexeme.length / QUOTED_CHARACTERS_PER_TOKEN : countLineBreaks(lexeme));
+  if (!lexeme.startsWith('"')) return 1 + countLineBreaks(lexeme);
+  let weight = 1 + lexeme.length / QUOTED_CHARACTERS_PER_TOKEN;
+  for (let at = lexeme.indexOf('\\'); at >= 0; at = lexeme.indexOf('\\', at + 2)) {
+    // The library makes an Error of each unknown escape.
+    if (!/^(?:[0abtnvfre "/\\N_LP\t\n]|x[\da-fA-F]{2}|u[\da-fA-F]{4})/.test(lexeme.slice(at + 1, at + 6)))
+      weight += TOKENS_PER_ERROR;
+  }
+  return weight;
 }
 
 /** Feeds the parser token by token, so that a document is refused before its tree outgrows a limit. */

@@ -1,5 +1,6 @@
 import type { FieldPath } from '../diagnostics/result.js';
 import { isRecord } from '../json/value.js';
+import { MAX_FINDINGS } from '../limits.js';
 import type { KubernetesObject } from './object.js';
 
 /** A field of `metadata` that is wrong, and how. */
@@ -37,7 +38,8 @@ export function findMetadataTypeFaults(metadata: unknown): MetadataFault[] {
   if (!isRecord(metadata)) return [{ path: ['metadata'], message: 'Expected an object.' }];
   const faults: MetadataFault[] = [];
   const expected = (what: string, ...path: FieldPath): void => {
-    faults.push({ path: ['metadata', ...path], message: `Expected ${what}.` });
+    if (faults.length < MAX_FINDINGS)
+      faults.push({ path: ['metadata', ...path], message: `Expected ${what}.` });
   };
   for (const field of TEXT_FIELDS) {
     if (typeof (metadata[field] ?? '') !== 'string') expected('a string', field);

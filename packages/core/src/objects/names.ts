@@ -1,3 +1,4 @@
+import { MAX_FINDINGS } from '../limits.js';
 import { quote } from '../text/printable.js';
 import { utf8Length } from '../text/utf8.js';
 import type { MetadataFault } from './metadata.js';
@@ -51,7 +52,7 @@ export function annotationBytes(annotations: Readonly<Record<string, string>> = 
 export function findMetadataValueFaults(metadata: NewObjectMeta): MetadataFault[] {
   const faults: MetadataFault[] = [];
   const refuse = (field: string, message: string): void => {
-    faults.push({ path: ['metadata', field], message });
+    if (faults.length < MAX_FINDINGS) faults.push({ path: ['metadata', field], message });
   };
   const { namespace, labels = {}, annotations = {}, ownerReferences = [] } = metadata;
   if (namespace && !isDnsLabel(namespace)) refuse('namespace', `${quote(namespace)} is not a DNS label.`);

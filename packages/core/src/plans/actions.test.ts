@@ -91,3 +91,15 @@ it('prints a plan without its values', () => {
   );
   expect(formatPlan({ actions: [] })).toBe('Nothing to do.');
 });
+
+it('tests no string that the server encodes its own way, but all that is around it', () => {
+  const current = { apiVersion: 'v1', kind: 'Thing', spec: { list: [{ a: 'x & y', b: 1 }, 2], text: '<b>' } };
+  expect(planPatch(current, { ...current, spec: { list: [{ a: 'x & y', b: 1 }], text: 'b' } }).patch).toEqual(
+    [
+      { op: 'test', path: '/spec/list/0/b', value: 1 },
+      { op: 'test', path: '/spec/list/1', value: 2 },
+      { op: 'replace', path: '/spec/text', value: 'b' },
+      { op: 'remove', path: '/spec/list/1' },
+    ],
+  );
+});

@@ -108,8 +108,19 @@ function testOldValues(current: KubernetesObject, changes: readonly Operation[])
     const keys = parsePointer(change.path);
     const list = keys.findIndex((_, length) => Array.isArray(valueAt(current, keys.slice(0, length))));
     const pinned = list < 0 ? keys : keys.slice(0, list);
-    const [path, value] = [formatPointer(pinned), valueAt(current, pinned)];
-    if (value !== undefined) tests.set(path, { op: 'test', path, value });
+    for (const test of testsOf(pinned, valueAt(current, pinned))) tests.set(test.path, test);
   }
   return [...tests.values()];
+}
+
+/**
+ * The API server compares a tested string with its own encoding byte for byte, and Go escapes some characters
+ * that JavaScript does not. Such a test would always fail, so only the values around that string are tested.
+ */
+function testsOf(keys: readonly string[], value: unknown): Operation[] {
+  if (value === undefined) return [];
+  if (!/[&<>\u2028\u2029]/.test(JSON.stringify(value)))
+    return [{ op: 'test', path: formatPointer(keys), value }];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, member]) => testsOf([...keys, key], member));
 }

@@ -2,6 +2,8 @@ import { DEFAULT_LIMITS, type Limits } from '@pureplane/core';
 
 /** Bounds on a simulation. Past the last two, an analysis goes on with probes and is not exhaustive. */
 export interface SimulationLimits extends Limits {
+  /** Paths in all AuthorizationPolicies together. */
+  maxPolicyPaths: number;
   /** Characters in one request's path and headers. A longer one gets Envoy's 431. */
   maxRequestLength: number;
   /** Automaton steps to split one host's paths. */
@@ -13,6 +15,7 @@ export interface SimulationLimits extends Limits {
 /** The limits in force for a simulation unless a caller overrides them. */
 export const DEFAULT_SIMULATION_LIMITS: Readonly<SimulationLimits> = /* @__PURE__ */ Object.freeze({
   ...DEFAULT_LIMITS,
+  maxPolicyPaths: 200_000,
   maxRequestLength: 60 * 1024,
   maxAutomatonSteps: 5_000_000,
   maxCases: 1_000_000,

@@ -2,6 +2,7 @@ import type { Reporter } from '@pureplane/core/internal';
 import type { Snapshot } from '../cluster/snapshot.js';
 import type { TranslateCode } from '../codes.js';
 import type { TranslateApiRuleOptions } from './options.js';
+import type { PathComparer } from './paths/comparer.js';
 import type { Settle } from './upstream/defect.js';
 
 /** What the parts of one translation share. */
@@ -10,4 +11,5 @@ export interface Context {
   readonly options: Omit<TranslateApiRuleOptions, 'objects'>;
   readonly report: Reporter<TranslateCode>;
   readonly settle: Settle;
+  readonly comparer: PathComparer;
 }

@@ -1,6 +1,6 @@
 import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from '@pureplane/apirule-convert';
 import { type Diagnostic, hasErrors, type Result, refOf } from '@pureplane/core';
-import { conclude, createReporter, fail, resolveLimits } from '@pureplane/core/internal';
+import { conclude, createReporter, fail, limitExceeded, resolveLimits } from '@pureplane/core/internal';
 import { type Snapshot, toSnapshot } from '../cluster/snapshot.js';
 import type { TranslateCode } from '../codes.js';
 import { adviseOnCallers, checkCallers } from './advice/callers.js';
@@ -18,6 +18,7 @@ import { buildPolicies, needsPolicies } from './objects/policies.js';
 import { buildVirtualService } from './objects/virtual-service.js';
 import { findWorkloads, requireSelector } from './objects/workloads.js';
 import type { TranslateApiRuleOptions } from './options.js';
+import { PathComparer } from './paths/comparer.js';
 import type { FullTranslation, Translation } from './translation.js';
 import { createSettle } from './upstream/defect.js';
 
@@ -95,9 +96,13 @@ export function translate(
     );
   }
   if (hasErrors(diagnostics)) return fail(diagnostics);
-  const context = { snapshot, options, report, settle: createSettle(emulate, report.warning) };
+  const comparer = new PathComparer(limits.maxPathComparisons);
+  const context = { snapshot, options, report, comparer, settle: createSettle(emulate, report.warning) };
   const exposure = expose(apiRule, translator, context);
-  return conclude({ exposure, translation: buildObjects(exposure, context) }, diagnostics);
+  const translation = buildObjects(exposure, context);
+  if (!comparer.isExhausted) return conclude({ exposure, translation }, diagnostics);
+  const refusal = limitExceeded('Ordering the rules', 'maxPathComparisons', limits, ['spec', 'rules']);
+  return fail([{ ...refusal, object: refOf(apiRule) }]);
 }
 
 function buildObjects(exposure: Exposure, context: Context): Translation {

@@ -1,5 +1,6 @@
-import type { Diagnostic, InputCode, Limits, Result } from '@pureplane/core';
+import type { Diagnostic, InputCode, Result } from '@pureplane/core';
 import { type ClusterObject, succeed } from '@pureplane/core/internal';
+import type { SimulationLimits } from '../limits.js';
 import { OathkeeperRules } from './oathkeeper-rules.js';
 import { readMeshObjects, readSpecs } from './specs.js';
 import { VirtualHosts } from './virtual-hosts.js';
@@ -13,7 +14,7 @@ export interface Model {
 }
 
 /** Builds the model of some objects. */
-export function readModel(objects: unknown, limits: Limits): Result<Model, InputCode> {
+export function readModel(objects: unknown, limits: SimulationLimits): Result<Model, InputCode> {
   const read = readMeshObjects(objects, limits);
   return read.ok ? modelOf(read.value, read.diagnostics) : read;
 }

@@ -1,20 +1,17 @@
-import {
-  type Diagnostic,
-  type InputCode,
-  type Limits,
-  type ObjectRef,
-  type Result,
-  refOf,
-} from '@pureplane/core';
+import { type Diagnostic, type InputCode, type ObjectRef, type Result, refOf } from '@pureplane/core';
 import {
   type ClusterObject,
   conclude,
   createReporter,
+  fail,
   groupOf,
   isRecord,
+  limitExceeded,
   readObjects,
 } from '@pureplane/core/internal';
 import type * as z from 'zod/mini';
+import { listAt } from '../../cluster/read.js';
+import type { SimulationLimits } from '../limits.js';
 import * as schemas from './schemas.js';
 
 /** An object with its spec checked and its patterns ready to use. */
@@ -56,13 +53,30 @@ function kindOf(apiVersion: string, kind: string): keyof Specs | undefined {
 }
 
 /** Copies the objects that matter. One that cannot be read fails the whole: it might be the policy that denies. */
-export function readMeshObjects(objects: unknown, limits: Limits): Result<ClusterObject[], InputCode> {
+export function readMeshObjects(
+  objects: unknown,
+  limits: SimulationLimits,
+): Result<ClusterObject[], InputCode> {
   const read = readObjects(objects, (apiVersion, kind) => kindOf(apiVersion, kind) !== undefined, limits);
   if (!read.ok) return read;
+  if (countPolicyPaths(read.value) > limits.maxPolicyPaths)
+    return fail([limitExceeded('The number of paths in policies', 'maxPolicyPaths', limits)]);
   return conclude(
     read.value,
     read.diagnostics.map((found) => (found.object ? { ...found, severity: 'error' } : found)),
   );
+}
+
+/** Each rule's policies exclude the paths of all earlier rules, so these grow with the square of the rules. */
+function countPolicyPaths(objects: readonly ClusterObject[]): number {
+  return objects
+    .flatMap((object) => listAt(object, 'spec', 'rules'))
+    .flatMap((rule) => listAt(rule, 'to'))
+    .reduce<number>(
+      (count, to) =>
+        count + listAt(to, 'operation', 'paths').length + listAt(to, 'operation', 'notPaths').length,
+      0,
+    );
 }
 
 /** Checks the specs of such copies, adding to `diagnostics`. */

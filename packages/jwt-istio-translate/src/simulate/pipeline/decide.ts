@@ -3,7 +3,7 @@ import type { Call, PathNormalization } from './call.js';
 import { applyRequestHeaders } from './gateway.js';
 import { type Arrival, type Itinerary, planItinerary } from './itinerary.js';
 import { normalizePath } from './normalize.js';
-import { passRule } from './oathkeeper.js';
+import { describePass, passRule } from './oathkeeper.js';
 import { isOutcome, type Outcome, undetermined } from './outcome.js';
 import { passSidecar } from './sidecar.js';
 import type { Steps, World } from './world.js';
@@ -73,6 +73,7 @@ export function* travel({ route, rule, end }: Itinerary, sent: Call, world: Worl
   const object = outcome.object ?? (outcome.blame ? undefined : (rule ?? route)?.object);
   return {
     ...outcome,
+    explain: rule ? () => `${describePass(rule, passed.acceptedBy)} ${outcome.explain()}` : outcome.explain,
     object,
     service: end.service,
     acceptedBy: passed.acceptedBy + (outcome.acceptedBy ?? ''),

@@ -109,6 +109,11 @@ export function* passRule(
     : { call: mutated, acceptedBy: session.acceptedBy };
 }
 
+/** Why Oathkeeper passed a request on. */
+export function describePass({ object }: AccessRule, acceptedBy: string): string {
+  return `Oathkeeper ${acceptedBy ? 'accepts the token' : 'asks for no token'} under ${formatRef(object)}.`;
+}
+
 /** The first authenticator that finds a credential decides, and its failure is final. */
 function* authenticate(
   { authenticators, object }: AccessRule,

@@ -1,4 +1,5 @@
 import { quote } from '@pureplane/core/internal';
+import { groupBy } from '../../collections.js';
 import { readValueForm } from '../../istio/text-forms.js';
 import type { Context } from '../context.js';
 import { rulePath } from '../exposure/exposure.js';
@@ -24,10 +25,9 @@ export function adviseOnTokens({ rules }: Workload, { report }: Context): void {
       requiredScopes?.forEach(warnOfWildcard);
       audiences?.forEach(warnOfWildcard);
     }
-    for (const { issuer } of authentications) {
+    for (const [issuer, entries] of groupBy(authentications, (entry) => entry.issuer)) {
       if (issuer.startsWith('*')) warnOfWildcard(issuer);
-      const uris = authentications
-        .filter((entry) => entry.issuer === issuer)
+      const uris = entries
         .map(({ jwksUri }) => jwksUri)
         .sort()
         .join(' ');

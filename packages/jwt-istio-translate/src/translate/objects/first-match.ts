@@ -3,7 +3,6 @@ import { jsonEqual } from '@pureplane/core/internal';
 import type { PolicyOperation } from '../../istio/resources.js';
 import type { Context } from '../context.js';
 import { type ExposedRule, type Exposure, isOpen, rulePath } from '../exposure/exposure.js';
-import { pathCovers, pathsOverlap } from '../paths/policy-path.js';
 import { literalStartOf, toPolicyPaths } from '../paths/regex-path.js';
 import { IGNORED_ORDER, OPENED_ROOT, OPENED_SAME_PATH, REFUSED_METHOD } from '../upstream/policies.js';
 import { MISMATCHED_POLICY_PATH } from '../upstream/routes.js';
@@ -44,9 +43,11 @@ export function operationsOf(
   paths: readonly string[][],
   context: Context,
 ): PolicyOperation[] {
+  const { comparer } = context;
+  if (comparer.isExhausted) return [];
   const own = paths[rule.index] ?? [];
   const listed = exposure.translator === 'v2' ? listedExclusions(rule, exposure.rules) : [];
-  const overlapsOwn = (path: string): boolean => own.some((other) => pathsOverlap(path, other));
+  const overlapsOwn = (path: string): boolean => own.some((other) => comparer.overlap(path, other));
   const sharesMethod = ({ methods }: ExposedRule): boolean =>
     methods.some((method) => rule.methods.includes(method));
   const rivals = exposure.rules
@@ -58,23 +59,27 @@ export function operationsOf(
 
   const at = rulePath(rule);
   const operations: PolicyOperation[] = [];
+  const pathsOf = (rules: readonly ExposedRule[]): string[] =>
+    rules.flatMap(({ index }) => paths[index] ?? []);
+  const overlapping = new Set([...listed, ...pathsOf(rivals)].filter(overlapsOwn));
   for (const method of rule.methods) {
     const deciding = rivals.filter(({ methods }) => methods.includes(method));
-    const isTaken = (path: string): boolean =>
-      deciding.some(({ index }) => paths[index]?.some((outer) => pathCovers(outer, path)));
-    const kept = listed.filter((path) => !overlapsOwn(path) || isTaken(path));
+    const taken = new Set(pathsOf(deciding));
+    const kept = listed.filter((path) => !overlapping.has(path) || comparer.cover(taken, path));
     const notPaths = [...context.settle(REFUSED_METHOD, at, kept, listed)];
-    for (const path of deciding
-      .filter((other) => mustYield(rule, other))
-      .flatMap(({ index }) => paths[index] ?? [])) {
-      if (!overlapsOwn(path) || notPaths.some((outer) => pathCovers(outer, path))) continue;
+    const excluded = new Set(notPaths);
+    for (const path of pathsOf(deciding.filter((other) => mustYield(rule, other)))) {
+      if (!overlapping.has(path) || comparer.cover(excluded, path)) continue;
       const defect =
         exposure.translator !== 'v2'
           ? IGNORED_ORDER
           : UNLISTED.includes(path)
             ? OPENED_ROOT
             : OPENED_SAME_PATH;
-      notPaths.push(...context.settle(defect, at, [path], undefined));
+      for (const added of context.settle(defect, at, [path], undefined)) {
+        notPaths.push(added);
+        excluded.add(added);
+      }
     }
     const group = operations.find((candidate) => jsonEqual(candidate.notPaths ?? [], notPaths));
     if (group) group.methods.push(method);

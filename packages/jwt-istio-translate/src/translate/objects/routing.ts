@@ -2,13 +2,12 @@ import { jsonEqual } from '@pureplane/core/internal';
 import type { StringMatch } from '../../istio/resources.js';
 import type { Context } from '../context.js';
 import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
-import { pathCovers } from '../paths/policy-path.js';
 import { isGlob, regexesMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
 import { policyPathsToRegex, templateToRegex } from '../paths/route-path.js';
 import { HIDDEN_ROUTE, MISMATCHED_ROUTE, type RoutedRule, UNESCAPED_LITERAL } from '../upstream/routes.js';
 
 /** The rules that get a route, each limited to methods as far as is needed for the first matching rule to decide. */
-export function routedRules(exposure: Exposure, { report, settle }: Context): RoutedRule[] {
+export function routedRules(exposure: Exposure, context: Context): RoutedRule[] {
   const { translator, rules } = exposure;
   if (translator === 'v2') return rules.map(({ index, methods }) => ({ index, methods }));
   const routed: RoutedRule[] = [];
@@ -18,9 +17,9 @@ export function routedRules(exposure: Exposure, { report, settle }: Context): Ro
       (methods === undefined || rule.methods.every((method) => methods.includes(method)));
     if (!routed.some(takesAll))
       routed.push({ index: rule.index, methods: routeMethods(rule, rules, routed) });
-    warnIfShadowed(rule, rules, report);
   }
-  return settle(HIDDEN_ROUTE, ['spec', 'rules'], routed, exposure);
+  warnOfShadowed(rules, context);
+  return context.settle(HIDDEN_ROUTE, ['spec', 'rules'], routed, exposure);
 }
 
 /** Whether it matters which of two routes takes a request. Oathkeeper picks the Service by itself. */
@@ -55,21 +54,19 @@ function routeMethods(
   return claimed.length > 0 || followsLimited ? rule.methods : undefined;
 }
 
-function warnIfShadowed(rule: ExposedRule, rules: readonly ExposedRule[], report: Context['report']): void {
-  for (const earlier of rules.slice(0, rule.index)) {
-    const method = earlier.methods.find((name) => rule.methods.includes(name));
-    if (method === undefined || earlier.path === rule.path || !regexesMayOverlap(earlier.path, rule.path))
-      continue;
-    const outer = toPolicyPaths(earlier.path) ?? [];
-    if (!(toPolicyPaths(rule.path) ?? ['/*']).every((inner) => outer.some((path) => pathCovers(path, inner))))
-      continue;
-    report.warning(
-      'rule-shadowed',
-      rulePath(rule),
-      `rules[${earlier.index}] takes all ${method} requests of this rule first.`,
-      'Put the more specific path first.',
-    );
-    return;
+function warnOfShadowed(rules: readonly ExposedRule[], { report, comparer }: Context): void {
+  const paths = rules.map(({ path }) => new Set(toPolicyPaths(path)));
+  for (const rule of rules) {
+    const own = paths[rule.index]?.size ? [...(paths[rule.index] ?? [])] : ['/*'];
+    for (const earlier of rules.slice(0, rule.index)) {
+      const method = earlier.methods.find((name) => rule.methods.includes(name));
+      if (method === undefined || earlier.path === rule.path || !regexesMayOverlap(earlier.path, rule.path))
+        continue;
+      if (!own.every((inner) => comparer.cover(paths[earlier.index] ?? new Set(), inner))) continue;
+      const message = `rules[${earlier.index}] takes all ${method} requests of this rule first.`;
+      report.warning('rule-shadowed', rulePath(rule), message, 'Put the more specific path first.');
+      break;
+    }
   }
 }
 

@@ -1,0 +1,107 @@
+import { convertApiRule, migrateApiRule, parseApiRule, validateApiRule } from '@pureplane/apirule-convert';
+import { makeApiRule } from '@pureplane/apirule-convert/testing';
+import { unwrap } from '@pureplane/core';
+import { listObjects, planApiRule, translateApiRule } from '@pureplane/jwt-istio-translate';
+import { compareAccess } from '@pureplane/jwt-istio-translate/simulate';
+import { makeMesh, makeService } from '@pureplane/jwt-istio-translate/testing';
+import { describe, expect, it } from 'vitest';
+import { fill, MiB, nested, outcomeOf, times } from '../support/hostile.js';
+
+const objects = [makeService()];
+const authentications = [{ issuer: 'https://id.example.com', jwksUri: 'https://id.example.com/keys' }];
+const open = (path, more = {}) => ({ path, methods: ['GET'], noAuth: true, ...more });
+const scoped = (path, scope) => ({
+  path,
+  methods: ['GET'],
+  jwt: { authentications, authorizations: [{ requiredScopes: [scope] }] },
+});
+const v2 = (rules) => makeApiRule('v2', { spec: { rules } });
+const legacy = (...paths) =>
+  makeApiRule('v1beta1', {
+    spec: {
+      rules: paths.map((path) => ({ path, methods: ['GET'], accessStrategies: [{ handler: 'no_auth' }] })),
+    },
+  });
+const translate = (apiRule, options = {}) => translateApiRule(apiRule, { objects, ...options });
+const deploy = (apiRule) => [...objects, ...listObjects(unwrap(translate(apiRule)))];
+
+describe.each([
+  [
+    'deep nesting',
+    'maxDepth',
+    () => ({
+      ...legacy(),
+      spec: {
+        rules: [
+          { path: '/', methods: ['GET'], accessStrategies: [{ handler: 'jwt', config: nested(100_000) }] },
+        ],
+      },
+    }),
+  ],
+  ['a long path', 'maxPathLength', () => v2([open(fill('/a', MiB))])],
+  ['many rules', 'maxRules', () => v2(times(20_000, (index) => open(`/${index}`)))],
+  [
+    'a huge header',
+    'maxSpecLength',
+    () => v2([open('/', { request: { headers: { a: fill('%', 16 * MiB) } } })]),
+  ],
+])('an APIRule with %s', (_, limit, make) => {
+  it.each([
+    ['validateApiRule', validateApiRule],
+    ['migrateApiRule', migrateApiRule],
+    ['translateApiRule', translate],
+    ['planApiRule', (apiRule) => planApiRule(apiRule, { objects, now: new Date(0) })],
+  ])(`is refused by %s for ${limit}`, (_, call) => {
+    expect(outcomeOf(call(make()))).toBe(limit);
+  });
+});
+
+it.each([
+  ['rules of the wrong type', () => v2(times(900_000, () => 1))],
+  [
+    'bad labels',
+    () => ({
+      ...v2([open('/')]),
+      metadata: { name: 'a', labels: Object.fromEntries(times(300_000, (index) => [`!${index}`, 1])) },
+    }),
+  ],
+  [
+    'an error behind unknown fields',
+    () => v2([open('/', Object.fromEntries(times(200_000, (index) => [`pat${index}`, 1]))), 1]),
+  ],
+])('a flood of %s is refused with a bounded list', (_, make) => {
+  for (const { ok, diagnostics } of [parseApiRule(make()), convertApiRule(make(), 'v1beta1')]) {
+    expect(ok).toBe(false);
+    expect(diagnostics.length).toBeLessThanOrEqual(3000);
+  }
+});
+
+it('translates as many rules as the limit allows, with a catch-all after them', () => {
+  const apiRule = v2([...times(999, (index) => scoped(`/${index}/{**}`, `scope${index}`)), open('/*')]);
+  expect(outcomeOf(translate(apiRule))).toBe('ok');
+  expect(outcomeOf(compareAccess(deploy(apiRule), objects))).toBe('maxPolicyPaths');
+});
+
+it.each([
+  ['templates', () => v2(times(1000, (index) => open(`${'/{*}'.repeat(100)}/${index}`)))],
+  ['alternatives', () => legacy(...times(1000, (index) => `/(a|b)(c|d)(e|f)(g|h)(i|j)${index}/.*`))],
+])('gives up ordering a thousand %s', (_, make) => {
+  expect(outcomeOf(translate(make(), { jwtHandler: 'istio' }))).toBe('maxPathComparisons');
+});
+
+it.each([
+  ['a pattern that would backtrack', '/(a+)+b', `/${fill('a', 50_000)}`, 404],
+  ['a huge path', '/.*', fill('/..'), 431],
+])('answers a request with %s', async (_, pattern, path, status) => {
+  const answer = await makeMesh(legacy(pattern)).send({ method: 'GET', host: 'shop.example.com', path });
+  expect(answer.status).toBe(status);
+});
+
+it.each([
+  ['one automaton', ['/.*a.{40}']],
+  ['a product of automata', times(40, (index) => `/.*x${index}y.*`)],
+  ['many large automata', times(200, (index) => `/${index}.*a.{900}`)],
+])('falls back to probes when %s blows up', (_, paths) => {
+  const result = compareAccess(deploy(legacy(...paths)), deploy(v2([open('/*')])));
+  expect([outcomeOf(result), result.value.exhaustive]).toEqual(['maxAutomatonSteps', false]);
+});
