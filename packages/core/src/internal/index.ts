@@ -17,7 +17,7 @@ export {
   MAX_ANNOTATION_BYTES,
   MAX_SECRET_BYTES,
 } from '../objects/names.js';
-export { groupOf, keyOf } from '../objects/object.js';
+export { groupOf } from '../objects/object.js';
 export { type ClusterObject, readObject, readObjects } from '../objects/read.js';
 export { quote, unicodeEscape } from '../text/printable.js';
 export { compareUtf8, decodeBase64, decodeUtf8, encodeBase64, encodeUtf8, utf8Length } from '../text/utf8.js';

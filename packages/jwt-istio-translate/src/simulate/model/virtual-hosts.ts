@@ -15,7 +15,7 @@ export interface Route {
 }
 
 /** Whether a host is the one named, or falls under a name that starts with a star. */
-export function hostMatches(name: string, host: string): boolean {
+function hostMatches(name: string, host: string): boolean {
   return name.startsWith('*') ? host.endsWith(name.slice(1)) : name === host;
 }
 
