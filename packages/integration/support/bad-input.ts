@@ -35,7 +35,7 @@ const AWKWARD_VALUES = [
 ];
 
 /** Any JSON, leaning towards what tends to break code. */
-export const anyJson: fc.Arbitrary<unknown> = fc.oneof(
+const anyJson: fc.Arbitrary<unknown> = fc.oneof(
   { weight: 3, arbitrary: fc.constantFrom<unknown>(...AWKWARD_VALUES) },
   { weight: 1, arbitrary: fc.jsonValue({ maxDepth: 3 }) },
 );
@@ -94,7 +94,7 @@ export function mutated<T>(samples: readonly T[], secrets: readonly string[] = [
 }
 
 /** Freezes a value and all that it holds, so that any write to it throws. */
-export function deepFreeze<T>(value: T): T {
+function deepFreeze<T>(value: T): T {
   if (typeof value === 'object' && value !== null && !ArrayBuffer.isView(value) && !Object.isFrozen(value)) {
     for (const member of Object.values(Object.freeze(value))) deepFreeze(member);
   }
@@ -119,7 +119,9 @@ export async function assertTotal<T>(
   const pristine = prototypeKeys();
   const arbitrary = anyJson.map((value): T => JSON.parse(JSON.stringify(value)));
   const inputs = fc.oneof({ weight: 9, arbitrary: mutated(samples, secrets) }, { weight: 1, arbitrary });
+  let cases = 0;
   const property = fc.asyncProperty(inputs, async (input) => {
+    cases++;
     deepFreeze(input);
     const output = await call(input);
     assert.equal(JSON.stringify(await call(input)), JSON.stringify(output), 'the second output differs');
@@ -130,5 +132,8 @@ export async function assertTotal<T>(
       assert.ok(!secrets.some((secret) => message.includes(secret)), `a secret is in: ${message}`);
     }
   });
-  await fc.assert(property);
+  // A long run gives each entry point the same time at most, since their costs differ a thousandfold.
+  const seconds = Number(process.env.FUZZ_SECONDS ?? 0);
+  await fc.assert(property, seconds > 0 ? { interruptAfterTimeLimit: seconds * 1000 } : {});
+  if (seconds > 0) console.log(`${cases} cases`);
 }
