@@ -221,7 +221,9 @@ export function isAtLeastAsStrict(strict: Access, lax: Access): boolean {
   if (lax.noAuth || isClosed(strict) || jsonEqual(strict, lax)) return true;
   if (!strict.jwt || !lax.jwt || !jsonEqual(strict.jwt.authentications, lax.jwt.authentications))
     return false;
-  const [tight, loose] = [strict.jwt.authorizations ?? [{}], lax.jwt.authorizations ?? [{}]];
+  const alternativesOf = ({ authorizations }: JwtConfig): JwtAuthorization[] =>
+    authorizations?.length ? authorizations : [{}];
+  const [tight, loose] = [alternativesOf(strict.jwt), alternativesOf(lax.jwt)];
   // Long lists are not compared: the work would grow with the square of their length.
   return (
     tight.length * loose.length <= 64 &&

@@ -21,7 +21,7 @@ export const TRAITS = {
   'scope-in-text': [true, 'the scopes are one string in `scp`'],
   'scope-behind-scp': [true, '`scope` is sufficient but `scp` is not'],
   'scope-wildcard': [true, 'the token has a wildcard or a parent of the required scope'],
-  'path-odd': [true, 'the path has an odd character, such as " or %0A'],
+  'path-odd': [true, 'the path has an odd character (such as `"` or `%0A`)'],
   'host-port': [true, 'the Host header has a port'],
   'host-case': [true, 'the Host header is not in lower case'],
   preflight: [true, 'the request is a CORS preflight'],
