@@ -21,4 +21,5 @@ export type MigrationCode =
   | 'secret-replaced'
   | 'secret-shared'
   | 'type-added'
+  | 'vcap-entry-dropped'
   | 'vcap-entry-kept';

@@ -1,5 +1,6 @@
 export type { MigrationCode } from './codes.js';
-export type { ListedKind, MigrationOptions, MigrationPhase, WriteOptions } from './options.js';
+export { DEFAULT_MIGRATION_LIMITS, type MigrationLimits } from './limits.js';
+export type { ListedKind, MigrationOptions, MigrationPhase } from './options.js';
 export {
   type PlanBindingMigrationOptions,
   type PlanCredentialsMigrationOptions,

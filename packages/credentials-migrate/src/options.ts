@@ -1,5 +1,6 @@
 import type { LimitOptions } from '@pureplane/core';
 import type { KorifiVersion } from '@pureplane/vcap-services-builder';
+import type { MigrationLimits } from './limits.js';
 
 /** `copy` restarts nothing, `switch` restarts the apps that mount a legacy Secret, and `cleanup` deletes those Secrets. */
 export type MigrationPhase = 'copy' | 'switch' | 'cleanup';
@@ -8,7 +9,7 @@ export type MigrationPhase = 'copy' | 'switch' | 'cleanup';
 export type ListedKind = 'Pod' | 'StatefulSet' | 'CFServiceBinding' | 'ServiceBinding';
 
 /** How credentials are written, in a migration and in an update alike. */
-export interface WriteOptions extends LimitOptions {
+export interface WriteOptions extends LimitOptions<MigrationLimits> {
   /** The CRDs that the cluster has. By default the objects tell. */
   readonly korifi?: KorifiVersion | undefined;
   /**

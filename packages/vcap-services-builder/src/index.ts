@@ -49,6 +49,7 @@ export {
 } from './korifi/build.js';
 export { type CollectBindingsOptions, collectBindings } from './korifi/collect.js';
 export type { KorifiVersion } from './korifi/objects.js';
+export { DEFAULT_VCAP_LIMITS, type VcapLimits } from './limits.js';
 export type { Platform } from './platform.js';
 export {
   filterServices,

@@ -85,6 +85,21 @@ it('fails rather than leave out a binding', () => {
   expect(collectBindings([instance, secret, broken], target).ok).toBe(false);
 });
 
+it('tells an unknown app from an unbound one', () => {
+  const [instance, secret, binding] = create('{}');
+  const app = { ...instance, kind: 'CFApp', metadata: { name: 'app-1', namespace: 'space-1' }, spec: {} };
+  const unbinding = {
+    ...binding,
+    metadata: { ...binding.metadata, deletionTimestamp: '2024-01-01T00:00:00Z' },
+  };
+  expect(unwrap(collectBindings([app], target))).toEqual([]);
+  expect(unwrap(collectBindings([instance, secret, unbinding], target))).toEqual([]);
+  for (const wrong of [{ app: 'app-2' }, { namespace: 'space-2' }]) {
+    const result = collectBindings([app, instance, secret, binding], { ...target, ...wrong });
+    expect(findings(result)).toEqual(['error app-not-found app']);
+  }
+});
+
 it('returns neither object if one would be refused', () => {
   expect(() => create(JSON.stringify({ big: 'x'.repeat(1_048_576) }))).toThrow('secret-too-large');
 });

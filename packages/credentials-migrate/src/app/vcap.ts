@@ -1,4 +1,4 @@
-import { type ClusterObject, encodeBase64, isDnsSubdomain, isRecord, quote } from '@pureplane/core/internal';
+import { type ClusterObject, isDnsSubdomain, isRecord, quote } from '@pureplane/core/internal';
 import {
   type Binding,
   buildVcapServices,
@@ -8,13 +8,14 @@ import {
 import {
   entriesOf,
   type KorifiBinding,
+  keysOf,
   sortJson,
   textEntry,
   toBinding,
   USER_PROVIDED,
 } from '@pureplane/vcap-services-builder/internal';
-import { ownedMetadata } from '../cluster/owners.js';
-import { createSecret, documentOf } from '../cluster/secrets.js';
+import { hasOtherOwner, ownedMetadata } from '../cluster/owners.js';
+import { createSecret, dataOf, documentOf } from '../cluster/secrets.js';
 import { textAt } from '../cluster/snapshot.js';
 import type { InstanceState } from '../instance/state.js';
 import type { Planning } from '../planning.js';
@@ -32,7 +33,7 @@ export function vcapSecretNameOf(app: ClusterObject): string | undefined {
 
 /** The services in an app's variable today; none if it is missing or unreadable. */
 export function servicesIn({ limits }: Planning, secret: ClusterObject | undefined): Service[] | undefined {
-  const text = secret && textEntry(entriesOf(secret), KEY);
+  const text = secret && keysOf(secret).includes(KEY) ? textEntry(entriesOf(secret), KEY) : undefined;
   const parsed = text === undefined ? undefined : parseServices(text, { limits });
   return parsed?.ok ? parsed.value : undefined;
 }
@@ -53,7 +54,10 @@ export function reconcileVcap(
   const secret = planning.draft.get('Secret', namespace, name);
   const bindings = planning.snapshot.bindingsOfApp(namespace, appName);
   const current = servicesIn(planning, secret);
-  const { entries, isComplete } = chooseEntries(planning, bindings, current ?? [], planned, allBindings);
+  const known = new Set<string | null>(bindings.map(({ name }) => name));
+  const unknown = current?.filter(({ bindingGuid }) => !known.has(bindingGuid)) ?? [];
+  const { chosen, isComplete } = chooseEntries(planning, bindings, current ?? [], planned);
+  const entries = [...(allBindings ? [] : unknown.map(fromService)), ...chosen];
   // With nothing to fall back on, a partial value would start the app without some of its credentials.
   if (!current && (!isComplete || bindings.length === 0)) return;
 
@@ -61,16 +65,18 @@ export function reconcileVcap(
   const built = buildVcapServices(entries, { platform: 'korifi', encoding, limits: planning.limits });
   const report = planning.about(app);
   if (!built.ok) {
+    // Nothing is written, but thousands of apps could repeat the work.
+    for (const { credentialsJson = '' } of entries) planning.spend(credentialsJson);
     for (const { severity, code, message, hint } of built.diagnostics) {
       if (severity === 'error') report.error(code, FIELD, `${message} The old value stays.`, hint);
     }
     return;
   }
   const { text } = built.value;
-  if (secret && isUpToDate(planning, secret, current, text)) return;
+  if (secret && current?.length === entries.length && isUpToDate(planning, secret, current, text)) return;
   for (const { severity, code, message, hint } of built.diagnostics)
     report[severity](code, FIELD, message, hint);
-  if (!isFree(planning, namespace, name)) {
+  if (!isFree(planning, namespace, name) || (secret && hasOtherOwner(secret, app))) {
     report.error(
       'name-taken',
       FIELD,
@@ -85,7 +91,16 @@ export function reconcileVcap(
       'Delete it.',
     );
   } else if (secret) {
-    planning.draft.update(secret, (latest) => withVariable(latest, text));
+    planning.draft.update(secret, (latest) => withVariable(planning, latest, text));
+    for (const { name, bindingGuid } of allBindings ? unknown : []) {
+      const message = `The entry ${quote(name)} is removed from VCAP_SERVICES, since there is no CFServiceBinding ${quote(bindingGuid ?? '')}.`;
+      report.warning(
+        'vcap-entry-dropped',
+        FIELD,
+        message,
+        'If the app is still bound, pass all the bindings.',
+      );
+    }
   } else {
     createSecret(planning, ownedMetadata(name, app, 'controller'), 'Opaque', { [KEY]: text });
   }
@@ -96,28 +111,24 @@ function chooseEntries(
   bindings: readonly KorifiBinding[],
   current: readonly Service[],
   planned: PlannedBindings,
-  allBindings: boolean,
-): { entries: Binding[]; isComplete: boolean } {
+): { chosen: Binding[]; isComplete: boolean } {
   const byGuid = new Map(current.map((service) => [service.bindingGuid, service]));
-  const known = new Set<string | null>(bindings.map(({ name }) => name));
-  const entries = allBindings
-    ? []
-    : current.filter(({ bindingGuid }) => !known.has(bindingGuid)).map(fromService);
+  const chosen: Binding[] = [];
   let isComplete = true;
-  for (const binding of bindings.filter(({ deleting }) => !deleting)) {
+  for (const binding of planning.within(bindings.filter(({ deleting }) => !deleting))) {
     const state = planned.get(binding);
     const old = byGuid.get(binding.name);
     const entry =
       state?.json !== undefined ? toBinding(binding, state.instance, state.json) : old && fromService(old);
-    const chosen = entry ?? (state ? undefined : fromStatus(planning, binding));
-    if (chosen) entries.push(chosen);
+    const found = entry ?? (state ? undefined : fromStatus(planning, binding));
+    if (found) chosen.push(found);
     else isComplete = false;
     if (state && state.json === undefined && old) {
       const message = `The app ${quote(binding.appName)} keeps the credentials that it has for this binding.`;
       planning.about(binding.object).info('vcap-entry-kept', ['spec', 'service'], message);
     }
   }
-  return { entries, isComplete };
+  return { chosen, isComplete };
 }
 
 function fromService(service: Service): Binding {
@@ -138,6 +149,8 @@ function fromStatus(planning: Planning, binding: KorifiBinding): Binding | undef
   const instance = planning.snapshot.instance(namespace, instanceName);
   const json =
     credentialsName && documentOf(planning.draft.get('Secret', namespace, credentialsName), planning);
+  // Many bindings can name one Secret, and each reads it anew.
+  planning.spend(json ?? '');
   return instance && json ? toBinding(binding, instance, json) : undefined;
 }
 
@@ -145,12 +158,12 @@ function fromStatus(planning: Planning, binding: KorifiBinding): Binding | undef
 function isUpToDate(
   planning: Planning,
   secret: ClusterObject,
-  current: Service[] | undefined,
+  current: readonly Service[],
   text: string,
 ): boolean {
   if (textEntry(entriesOf(secret), KEY) === text) return true;
   const desired = parseServices(text, { limits: planning.limits });
-  return current !== undefined && desired.ok && fingerprint(current) === fingerprint(desired.value);
+  return desired.ok && fingerprint(current) === fingerprint(desired.value);
 }
 
 function fingerprint(services: readonly Service[]): string {
@@ -168,6 +181,13 @@ function isFree({ snapshot }: Planning, namespace: string, name: string): boolea
   );
 }
 
-function withVariable({ stringData: _, ...secret }: ClusterObject, text: string): ClusterObject {
-  return { ...secret, data: { ...(isRecord(secret.data) && secret.data), [KEY]: encodeBase64(text) } };
+function withVariable(
+  planning: Planning,
+  { stringData: _, ...secret }: ClusterObject,
+  text: string,
+): ClusterObject {
+  return {
+    ...secret,
+    data: { ...(isRecord(secret.data) && secret.data), ...dataOf(planning, { [KEY]: text }) },
+  };
 }

@@ -1,6 +1,5 @@
-import type { Result } from '@pureplane/core';
 import { type ClusterObject, isLabelValue, quote } from '@pureplane/core/internal';
-import { type Projection, projectCredentials, type VcapCode } from '@pureplane/vcap-services-builder';
+import type { Projection } from '@pureplane/vcap-services-builder';
 import {
   type KorifiBinding,
   type KorifiInstance,
@@ -17,20 +16,14 @@ export function isLegacyBinding({ name, mountName }: KorifiBinding, instance: Ko
   return mountName !== undefined && (mountName !== name || mountName === instance.secretName);
 }
 
-/** A document as a binding's flat Secret, under the caller's options. */
-export function project({ options, limits }: Planning, json: string): Result<Projection, VcapCode> {
-  const encoding = options.encoding === 'korifi' ? 'korifi' : 'sorted';
-  return projectCredentials(json, { encoding, skipInvalidKeys: options.skipInvalidKeys, limits });
-}
-
 /** Why a binding cannot get a Secret of its own with this document. */
 export function findMountObstacles(
   planning: Planning,
   binding: KorifiBinding,
   instance: KorifiInstance,
   json: string,
-  projection = project(planning, json),
 ): Obstacle[] {
+  const projection = planning.project(json, instance);
   const { name, displayName, appName } = binding;
   const obstacles: Obstacle[] = [];
   const add = (code: Obstacle['code'], path: string[], problem: string, hint: string): void => {
@@ -78,7 +71,7 @@ export function writeOwnSecret(
   const isCurrent = secret !== undefined && holdsEntries(secret, entries);
   if (secret?.type === secretType && (isCurrent || secret.immutable !== true)) {
     planning.draft.update(secret, (latest) => ({
-      ...(isCurrent ? latest : withEntries(latest, entries)),
+      ...(isCurrent ? latest : withEntries(planning, latest, entries)),
       metadata: isOwnedBy(secret, object)
         ? latest.metadata
         : withOwner(latest.metadata, object, 'controller'),

@@ -3,7 +3,7 @@ import type { Projection } from '@pureplane/vcap-services-builder';
 import { isBindingDirectory, type KorifiBinding } from '@pureplane/vcap-services-builder/internal';
 import type { InstanceState } from '../instance/state.js';
 import type { Planning } from '../planning.js';
-import { findMountObstacles, isLegacyBinding, ownSecretOf, project, writeOwnSecret } from './mount.js';
+import { findMountObstacles, isLegacyBinding, ownSecretOf, writeOwnSecret } from './mount.js';
 import { changesMount, type MountSpec, mountSpecOf, serviceBindingOf } from './service-binding.js';
 
 const MOUNT = ['status', 'binding'];
@@ -51,8 +51,8 @@ function chooseMount(
       .warning('credentials-unavailable', ['spec', 'service'], message, 'Migrate or repair it.');
     return { kind: 'failed', reason, message };
   }
-  const projection = project(planning, json);
-  const obstacles = findMountObstacles(planning, binding, instance, json, projection);
+  const projection = planning.project(json, instance);
+  const obstacles = findMountObstacles(planning, binding, instance, json);
   if (!projection.ok || obstacles.length > 0) {
     planning.block(binding.object, obstacles);
     return isLegacy

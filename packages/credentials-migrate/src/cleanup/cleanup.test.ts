@@ -71,6 +71,15 @@ it.each([
     'secret-in-use',
   ],
   [
+    'a rollout that may start an old pod again',
+    [
+      ...switched,
+      pod(),
+      workload('apps/v1', 'StatefulSet', {}, { currentRevision: 'a', updateRevision: 'b' }),
+    ],
+    'secret-in-use',
+  ],
+  [
     'a build',
     [
       ...switched,
@@ -108,6 +117,27 @@ it.each([
   const result = migration('cleanup')(objects);
   expect(result.value.actions).toEqual([]);
   expect(codes(result, code === 'secret-not-owned' ? 'warning' : 'error')).toEqual([code]);
+});
+
+it.each([
+  ['an unrelated one', { type: 'Opaque', data: { 'tls.key': 'YQ==' } }, false],
+  ['one whose keys were copied', { type: 'Opaque' }, true],
+  ['one of a legacy type', { data: { old: 'YQ==' } }, true],
+])('of the other flat Secrets that the instance owns, knows %s', (_, fields, isLegacy) => {
+  const legacy = find(switched, 'Secret', 'db');
+  const other = { ...legacy, metadata: { ...legacy.metadata, name: 'other', uid: 'other' }, ...fields };
+  const { objects } = settle([...switched, other, pod()], migration('cleanup'));
+  expect(find(objects, 'Secret', 'other')).toEqual(isLegacy ? undefined : other);
+});
+
+it('deletes an ambiguous Secret that was read as a legacy one', () => {
+  const objects = changed('Secret', 'db', (secret) => {
+    secret.type = 'Opaque';
+    secret.data.credentials = 'YQ==';
+  });
+  const left = (options) => find(settle(objects, migration('cleanup', options)).objects, 'Secret', 'db');
+  expect(left({})).toBeDefined();
+  expect(left({ ambiguousSecrets: 'legacy' })).toBeUndefined();
 });
 
 it.each([

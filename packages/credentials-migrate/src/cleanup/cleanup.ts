@@ -1,26 +1,46 @@
 import { formatRef, refOf } from '@pureplane/core';
 import { type ClusterObject, quote } from '@pureplane/core/internal';
-import { entriesOf, formatOf, type KorifiInstance } from '@pureplane/vcap-services-builder/internal';
+import {
+  entriesOf,
+  firstFindings,
+  formatOf,
+  type KorifiInstance,
+  keysOf,
+  membersOf,
+} from '@pureplane/vcap-services-builder/internal';
 import { hasOtherOwner, isOwnedBy } from '../cluster/owners.js';
+import { copyNameOf } from '../instance/copy.js';
 import { binaryKeysOf, readSource, SECRET_NAME, type Source } from '../instance/source.js';
+import { memoize } from '../memoize.js';
 import type { Obstacle, Planning } from '../planning.js';
 import type { Usage } from './usage.js';
 
 const USERS_SHOWN = 5;
 
-/** The flat Secrets that an instance names, owns or shares its name with. */
-export function legacySecretsOf(
-  { snapshot }: Planning,
-  usage: Usage,
-  instance: KorifiInstance,
-): ClusterObject[] {
+/** The flat Secrets that an instance names or shares its name with, and those of its own that it came from. */
+export function legacySecretsOf(planning: Planning, usage: Usage, instance: KorifiInstance): ClusterObject[] {
   const { namespace, name, secretName } = instance;
-  const named = [secretName, name].flatMap((candidate) => snapshot.get('Secret', namespace, candidate) ?? []);
-  return [...new Set([...named, ...usage.secretsOwnedBy(instance)])].filter(
+  const source = readSource(planning, instance);
+  const { json } = source;
+  const named = planning.snapshot.get('Secret', namespace, name);
+  const copied = memoize((json: string) => new Set(membersOf(json).map(([key]) => key)));
+  // An instance may own other Secrets. Without its name or a legacy type, only the keys show that one was its source.
+  const wasCopied = (keys: string[]): boolean =>
+    json !== undefined && secretName === copyNameOf(instance) && keys.every((key) => copied(json).has(key));
+  const earlier = [...new Set([...(named ? [named] : []), ...usage.secretsOwnedBy(instance)])].filter(
     (secret) =>
-      !secret.metadata.deletionTimestamp &&
-      formatOf(secret.type, [...(entriesOf(secret)?.keys() ?? [])]) === 'legacy',
+      secret.metadata.name !== secretName &&
+      isFlat(planning, secret) &&
+      (secret === named || formatOf(secret.type, []) === 'legacy' || wasCopied(keysOf(secret))),
   );
+  return [...(source.format === 'legacy' ? [source.secret] : []), ...earlier].filter(
+    ({ metadata }) => !metadata.deletionTimestamp,
+  );
+}
+
+function isFlat({ options }: Planning, secret: ClusterObject): boolean {
+  const format = formatOf(secret.type, keysOf(secret));
+  return (format === 'ambiguous' ? options.ambiguousSecrets : format) === 'legacy';
 }
 
 /** Plans the deletion of those of an instance's legacy Secrets that provably nothing needs. */
@@ -28,9 +48,9 @@ export function cleanUpInstance(planning: Planning, usage: Usage, instance: Kori
   const { draft } = planning;
   const { object } = instance;
   const source = readSource(planning, instance);
-  for (const secret of legacySecretsOf(planning, usage, instance)) {
+  for (const secret of planning.within(legacySecretsOf(planning, usage, instance))) {
     const name = quote(secret.metadata.name ?? '');
-    if (!isOwnedBy(secret, object) || hasOtherOwner(secret, object)) {
+    if (hasOtherOwner(secret, object) || !isOwnedBy(secret, object)) {
       const message = `The Secret ${name} is kept: it does not belong to the instance alone, so it may have other users.`;
       planning
         .about(object)
@@ -38,7 +58,7 @@ export function cleanUpInstance(planning: Planning, usage: Usage, instance: Kori
       continue;
     }
     const obstacles = findObstacles(usage, instance, secret, source);
-    planning.block(object, obstacles);
+    planning.block(object, firstFindings(obstacles, planning.limits));
     if (obstacles.length > 0 || source.format !== 'document') continue;
     const unseen = (['Pod', 'StatefulSet'] as const).find((kind) => !usage.sees(kind, instance));
     if (unseen) {

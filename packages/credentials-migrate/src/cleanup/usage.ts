@@ -1,8 +1,8 @@
-import { type ClusterObject, groupOf, valueAt } from '@pureplane/core/internal';
+import { type ClusterObject, groupOf } from '@pureplane/core/internal';
 import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import { servicesIn } from '../app/vcap.js';
 import { APP_LABEL, serviceBindingOf } from '../binding/service-binding.js';
-import { append, listAt, scopedKey, textAt } from '../cluster/snapshot.js';
+import { append, scopedKey, textAt } from '../cluster/snapshot.js';
 import type { Planning } from '../planning.js';
 import { isRollingOut, isWorkload, secretsListedBy, secretsUsedBy } from './workloads.js';
 
@@ -17,20 +17,8 @@ export class Usage {
   private readonly seen = new Set<string>();
   /** Instances, and for ServiceBindings namespaces, that have a binding which was not given. */
   private readonly hiddenBindings = new Set<string>();
-  private readonly listed: Set<string>;
 
-  constructor(
-    private readonly planning: Planning,
-    objects: readonly unknown[],
-  ) {
-    // An empty PodList says as much as the option does.
-    const emptyLists = objects.filter(
-      (object) => valueAt(object, ['items']) !== undefined && listAt(object, 'items').length === 0,
-    );
-    this.listed = new Set([
-      ...(planning.options.listed ?? []),
-      ...emptyLists.map((list) => textAt(list, 'kind')?.replace(/List$/, '') ?? ''),
-    ]);
+  constructor(private readonly planning: Planning) {
     for (const object of planning.snapshot.all) this.add(object);
   }
 
@@ -39,23 +27,22 @@ export class Usage {
     return this.owned.get(scopedKey(namespace, name)) ?? [];
   }
 
-  /** The objects that name a Secret, and the instance's StatefulSets whose old pods, unseen, may mount it. */
+  /** The objects that name a Secret, and the instance's StatefulSets that may still start pods of an older template. */
   usersOf(instance: KorifiInstance, secretName: string): ClusterObject[] {
     const { snapshot } = this.planning;
     const { namespace } = instance;
-    const apps = this.sees('Pod', instance)
-      ? []
-      : snapshot.bindingsOf(instance).map(({ appName }) => appName);
+    const apps = new Set(snapshot.bindingsOf(instance).map(({ appName }) => appName));
     return [
       ...snapshot.instancesUsing(namespace, secretName).map(({ object }) => object),
       ...(this.users.get(scopedKey(namespace, secretName)) ?? []),
-      ...apps.flatMap((app) => this.rollouts.get(scopedKey(namespace, app)) ?? []),
+      ...[...apps].flatMap((app) => this.rollouts.get(scopedKey(namespace, app)) ?? []),
     ];
   }
 
   /** What would have to be given as well, before the absence of users means anything. */
   findGap(instance: KorifiInstance): string | undefined {
-    const { planning, hiddenBindings, listed } = this;
+    const { planning, hiddenBindings } = this;
+    const { listed } = planning;
     const { namespace, name } = instance;
     if (planning.snapshot.isIncomplete) return 'some objects could not be read';
     if (!this.sees('Pod', instance) && !this.sees('StatefulSet', instance))
@@ -76,8 +63,8 @@ export class Usage {
 
   /** Whether a kind was listed where it matters. A space whose instance has no bindings may well run nothing. */
   sees(kind: 'Pod' | 'StatefulSet', instance: KorifiInstance): boolean {
-    const { snapshot } = this.planning;
-    if (this.listed.has(kind) || this.seen.has(scopedKey(instance.namespace, kind))) return true;
+    const { snapshot, listed } = this.planning;
+    if (listed.has(kind) || this.seen.has(scopedKey(instance.namespace, kind))) return true;
     return snapshot.has(kind) && snapshot.bindingsOf(instance).length === 0;
   }
 

@@ -40,18 +40,32 @@ export function holdsEntries(secret: ClusterObject, entries: TextEntries): boole
 
 /** A Secret with these entries in place of its own. */
 export function withEntries(
+  planning: Planning,
   { stringData: _, ...secret }: ClusterObject,
   entries: TextEntries,
 ): ClusterObject {
-  return { ...secret, data: encodeEntries(entries) };
+  return { ...secret, data: dataOf(planning, entries) };
 }
 
 /** Plans a new Secret. */
 export function createSecret(
-  { draft }: Planning,
+  planning: Planning,
   metadata: NewObjectMeta,
   type: string,
   entries: TextEntries,
 ): ClusterObject {
-  return draft.create({ apiVersion: 'v1', kind: 'Secret', metadata, type, data: encodeEntries(entries) });
+  return planning.draft.create({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata,
+    type,
+    data: dataOf(planning, entries),
+  });
+}
+
+/** The `data` for these entries, counted towards the limit on the plan. */
+export function dataOf(planning: Planning, entries: TextEntries): Record<string, string> {
+  const data = encodeEntries(entries);
+  for (const [key, value] of Object.entries(data)) planning.spend(key, value);
+  return data;
 }

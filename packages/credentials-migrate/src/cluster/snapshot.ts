@@ -1,12 +1,6 @@
-import type { Diagnostic, InputCode, Limits, Result } from '@pureplane/core';
-import {
-  type ClusterObject,
-  compareUtf8,
-  groupOf,
-  readObjects,
-  succeed,
-  valueAt,
-} from '@pureplane/core/internal';
+import type { Diagnostic, InputCode, Result } from '@pureplane/core';
+import { type ClusterObject, compareUtf8, groupOf, succeed, valueAt } from '@pureplane/core/internal';
+import type { VcapLimits } from '@pureplane/vcap-services-builder';
 import {
   compareByAge,
   KORIFI_GROUP,
@@ -14,6 +8,7 @@ import {
   type KorifiInstance,
   readBinding,
   readInstance,
+  readKorifiObjects,
 } from '@pureplane/vcap-services-builder/internal';
 
 const GROUPS = new Map([
@@ -45,7 +40,7 @@ export class Snapshot {
   readonly isIncomplete: boolean;
 
   private readonly objects = new Map<string, Map<string, ClusterObject>>();
-  private readonly unreadable = new Set<string>();
+  private readonly unreadable = new Map<string, Diagnostic>();
   private readonly instancesByName = new Map<string, KorifiInstance>();
   private readonly instancesBySecret = new Map<string, KorifiInstance[]>();
   private readonly bindingsByInstance = new Map<string, KorifiBinding[]>();
@@ -66,11 +61,14 @@ export class Snapshot {
       }
     }
     for (const binding of this.bindings) {
-      append(this.bindingsByInstance, scopedKey(binding.namespace, binding.instanceName), binding);
+      if (!binding.deleting)
+        append(this.bindingsByInstance, scopedKey(binding.namespace, binding.instanceName), binding);
       append(this.bindingsByApp, scopedKey(binding.namespace, binding.appName), binding);
     }
-    for (const { object } of diagnostics) {
-      if (object) this.unreadable.add(`${object.kind}/${scopedKey(object.namespace ?? '', object.name)}`);
+    for (const diagnostic of diagnostics) {
+      const { object } = diagnostic;
+      if (object)
+        this.unreadable.set(`${object.kind}/${scopedKey(object.namespace ?? '', object.name)}`, diagnostic);
     }
     this.isIncomplete = diagnostics.length > 0;
   }
@@ -89,7 +87,11 @@ export class Snapshot {
 
   /** Whether the object was given but had to be ignored. It exists, and nothing more is known. */
   isUnreadable(kind: string, namespace: string, name: string): boolean {
-    return this.isIncomplete && this.unreadable.has(`${kind}/${scopedKey(namespace, name)}`);
+    return this.whyUnreadable(kind, namespace, name) !== undefined;
+  }
+
+  whyUnreadable(kind: string, namespace: string, name: string): Diagnostic | undefined {
+    return this.isIncomplete ? this.unreadable.get(`${kind}/${scopedKey(namespace, name)}`) : undefined;
   }
 
   instance(namespace: string, name: string): KorifiInstance | undefined {
@@ -102,10 +104,8 @@ export class Snapshot {
   }
 
   /** An instance's bindings, without those being deleted. */
-  bindingsOf({ namespace, name }: KorifiInstance): KorifiBinding[] {
-    return (this.bindingsByInstance.get(scopedKey(namespace, name)) ?? []).filter(
-      ({ deleting }) => !deleting,
-    );
+  bindingsOf({ namespace, name }: KorifiInstance): readonly KorifiBinding[] {
+    return this.bindingsByInstance.get(scopedKey(namespace, name)) ?? [];
   }
 
   /** An app's bindings, with those being deleted. */
@@ -129,12 +129,12 @@ export class Snapshot {
 /** Reads the kinds that the migration writes, and those that `alsoWanted` picks. */
 export function readSnapshot(
   objects: unknown,
-  limits: Limits,
+  limits: VcapLimits,
   alsoWanted?: (group: string, kind: string) => boolean,
 ): Result<Snapshot, InputCode> {
   const isWanted = (apiVersion: string, kind: string): boolean =>
     GROUPS.get(kind) === groupOf(apiVersion) || (alsoWanted?.(groupOf(apiVersion), kind) ?? false);
-  const read = readObjects(objects, isWanted, limits);
+  const read = readKorifiObjects(objects, isWanted, limits);
   return read.ok ? succeed(new Snapshot(read.value, read.diagnostics), read.diagnostics) : read;
 }
 

@@ -1,6 +1,7 @@
 import { type ClusterObject, valueAt } from '@pureplane/core/internal';
 import type { KorifiVersion } from '@pureplane/vcap-services-builder';
 import type { KorifiBinding, KorifiInstance } from '@pureplane/vcap-services-builder/internal';
+import { memoize } from '../memoize.js';
 import type { Snapshot } from './snapshot.js';
 import { findCondition, isConditionTrue } from './status.js';
 
@@ -12,14 +13,14 @@ export function detectVersions(snapshot: Snapshot): (instance: KorifiInstance) =
   const isRecent =
     snapshot.instances.some(({ object }) => has(object, 'spec', 'planGuid') || hasReady(object)) ||
     snapshot.bindings.some(isRecentBinding);
-  return (instance) => {
+  return memoize((instance) => {
     const bindings = snapshot.bindingsOf(instance).map(({ object }) => object);
     if (bindings.some(hasRenamedFields)) return '0.18';
     const hasOldFields =
       has(instance.object, 'status', 'binding') ||
       bindings.some((binding) => has(binding, 'status', 'binding') || has(binding, 'status', 'credentials'));
     return isRecent && !hasOldFields ? '0.18' : '0.12';
-  };
+  });
 }
 
 /** Whether a controller that has only the one `Ready` condition has seen the object. */

@@ -5,7 +5,7 @@ import { encodeGoString } from '@pureplane/vcap-services-builder/internal';
 export function encodeBytesLikeGo(bytes: Uint8Array): string {
   const runs: string[] = [];
   const endRun = (start: number, end: number): void => {
-    runs.push(encodeGoString(decodeUtf8(bytes.subarray(start, end)) ?? '').slice(1, -1));
+    runs.push(start === end ? '' : encodeGoString(decodeUtf8(bytes.subarray(start, end)) ?? '').slice(1, -1));
   };
   let start = 0;
   for (let index = 0; index < bytes.length; ) {

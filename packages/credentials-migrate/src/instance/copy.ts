@@ -1,26 +1,17 @@
-import {
-  type ClusterObject,
-  isDnsSubdomain,
-  isLabelValue,
-  isRecord,
-  MAX_SECRET_BYTES,
-  quote,
-  utf8Length,
-} from '@pureplane/core/internal';
+import { type ClusterObject, isDnsSubdomain, isLabelValue, isRecord, quote } from '@pureplane/core/internal';
 import {
   CREDENTIALS_KEY,
   entriesOf,
   formatOf,
   INSTANCE_GUID_LABEL,
   type KorifiInstance,
-  membersOf,
 } from '@pureplane/vcap-services-builder/internal';
 import { hasOtherOwner, isOwnedBy, ownedMetadata, withOwner } from '../cluster/owners.js';
 import { createSecret, documentOf, isSameDocument, withEntries } from '../cluster/secrets.js';
 import { hasReady } from '../cluster/version.js';
 import type { MigrationCode } from '../codes.js';
 import type { Obstacle, Planning } from '../planning.js';
-import { SECRET_NAME } from './source.js';
+import { findSizeObstacles } from './source.js';
 
 /** The name of the Secret that holds a legacy instance's credentials as JSON. */
 export function copyNameOf({ name }: KorifiInstance): string {
@@ -30,24 +21,6 @@ export function copyNameOf({ name }: KorifiInstance): string {
 /** That Secret, as the plan so far leaves it. */
 export function copyOf({ draft }: Planning, instance: KorifiInstance): ClusterObject | undefined {
   return draft.get('Secret', instance.namespace, copyNameOf(instance));
-}
-
-/** Why a document is too large for a Secret. */
-export function findSizeObstacles(json: string): Obstacle[] {
-  const bytes = utf8Length(json);
-  if (bytes <= MAX_SECRET_BYTES) return [];
-  const [key] = membersOf(json).reduce((largest, member) =>
-    member[1].length > largest[1].length ? member : largest,
-  );
-  const message = `As JSON the credentials take ${bytes} bytes, and a Secret holds ${MAX_SECRET_BYTES}. The largest is ${quote(key)}.`;
-  return [
-    {
-      code: 'secret-too-large',
-      path: SECRET_NAME,
-      message,
-      hint: 'Move large values out of the credentials.',
-    },
-  ];
 }
 
 /** Why the copy cannot hold `json`. A Secret of that name that holds it, or `previous`, is an interrupted copy. */
@@ -101,7 +74,7 @@ export function writeCopy(planning: Planning, instance: KorifiInstance, json: st
     );
   const isCurrent = entriesOf(copy)?.size === 1 && isSameDocument(documentOf(copy, planning), json);
   planning.draft.update(copy, (latest) => ({
-    ...(isCurrent || copy.immutable === true ? latest : withEntries(latest, entries)),
+    ...(isCurrent || copy.immutable === true ? latest : withEntries(planning, latest, entries)),
     metadata: isOwnedBy(copy, instance.object)
       ? latest.metadata
       : withOwner(latest.metadata, instance.object, 'owner'),

@@ -2,6 +2,7 @@ import { type ClusterObject, quote } from '@pureplane/core/internal';
 import {
   CREDENTIALS_KEY,
   entriesOf,
+  firstFindings,
   type KorifiInstance,
   textEntry,
   USER_PROVIDED,
@@ -159,17 +160,16 @@ function explainCopy(
   isNew: boolean,
 ): void {
   const report = planning.about(object);
+  const { binaryValues = 'block', dropAddedType } = planning.options;
+  if (!isNew && binaryValues === 'block') return;
   const entries = entriesOf(legacy);
-  const { binaryValues, dropAddedType } = planning.options;
-  for (const key of binaryValues === undefined ? [] : binaryKeysOf(entries)) {
-    const fate = binaryValues === 'base64' ? 'is copied as base64' : 'is damaged in the copy';
-    report.warning(
-      'value-not-text',
-      SECRET_NAME,
-      `The binary value of ${quote(key)} ${fate}.`,
-      'Keep the legacy Secret.',
-    );
-  }
+  const fate = binaryValues === 'base64' ? 'is copied as base64' : 'is damaged in the copy';
+  const losses = binaryKeysOf(binaryValues === 'block' ? undefined : entries).map((key) => ({
+    code: 'value-not-text' as const,
+    message: `The binary value of ${quote(key)} ${fate}.`,
+  }));
+  for (const { code, message } of firstFindings(losses, planning.limits))
+    report.warning(code, SECRET_NAME, message, 'Keep the legacy Secret.');
   if (!isNew) return;
   if (textEntry(entries, 'type') === USER_PROVIDED) {
     if (dropAddedType) report.info('key-dropped', SECRET_NAME, 'The copy leaves out "type":"user-provided".');

@@ -1,12 +1,22 @@
-import { type ClusterObject, compareUtf8, decodeUtf8, encodeBase64, quote } from '@pureplane/core/internal';
+import {
+  type ClusterObject,
+  compareUtf8,
+  decodeUtf8,
+  encodeBase64,
+  MAX_SECRET_BYTES,
+  quote,
+  utf8Length,
+} from '@pureplane/core/internal';
 import {
   CREDENTIALS_KEY,
   encodeGoString,
   entriesOf,
+  firstFindings,
   formatOf,
   joinMembers,
   type KorifiInstance,
   type Member,
+  membersOf,
   type SecretEntries,
   USER_PROVIDED,
 } from '@pureplane/vcap-services-builder/internal';
@@ -26,25 +36,39 @@ export type Source =
 /** Reads an instance's Secret as a JSON document, whichever format it is in. */
 export function readSource(planning: Planning, { namespace, secretName }: KorifiInstance): Source {
   const secret = planning.draft.get('Secret', namespace, secretName);
-  const entries = secret && entriesOf(secret);
-  const about = (code: MigrationCode, problem: string, hint: string): Obstacle[] => [
-    { code, path: SECRET_NAME, message: `The Secret ${quote(secretName)} ${problem}`, hint },
-  ];
-  if (!secret && !planning.snapshot.isUnreadable('Secret', namespace, secretName)) {
-    const obstacles = about(
-      'secret-not-found',
-      'does not exist.',
-      'Restore it, or pass it with the objects.',
-    );
-    return { format: 'missing', json: undefined, obstacles };
+  if (secret) {
+    const source = planning.sources.get(secret) ?? readSecret(planning, secret, secretName);
+    planning.sources.set(secret, source);
+    return source;
   }
-  if (!secret || !entries) {
-    const obstacles = about(
-      'input-invalid',
-      'cannot be read.',
-      'Give base64 in data, or text in stringData.',
-    );
+  const cause = planning.snapshot.whyUnreadable('Secret', namespace, secretName);
+  if (cause) {
+    const problem = `cannot be read at ${quote(cause.path.join('.'))}. ${cause.message}`;
+    const obstacles = about(secretName, 'input-invalid', problem, cause.hint ?? 'Correct it.');
     return { format: 'unreadable', json: undefined, obstacles };
+  }
+  const obstacles = about(
+    secretName,
+    'secret-not-found',
+    'does not exist.',
+    'Restore it, or pass it with the objects.',
+  );
+  return { format: 'missing', json: undefined, obstacles };
+}
+
+function about(secretName: string, code: MigrationCode, problem: string, hint: string): Obstacle[] {
+  return [{ code, path: SECRET_NAME, message: `The Secret ${quote(secretName)} ${problem}`, hint }];
+}
+
+function readSecret(planning: Planning, secret: ClusterObject, secretName: string): Source {
+  const entries = entriesOf(secret);
+  if (!entries) {
+    const hint = 'Give base64 in data, or text in stringData.';
+    return {
+      format: 'unreadable',
+      json: undefined,
+      obstacles: about(secretName, 'input-invalid', 'cannot be read.', hint),
+    };
   }
   const found = formatOf(secret.type, [...entries.keys()]);
   const format = found === 'ambiguous' ? (planning.options.ambiguousSecrets ?? 'block') : found;
@@ -52,6 +76,7 @@ export function readSource(planning: Planning, { namespace, secretName }: Korifi
   if (format === 'block') {
     const others = [...entries.keys()].filter((key) => key !== CREDENTIALS_KEY);
     const obstacles = about(
+      secretName,
       'secret-ambiguous',
       `has the key "credentials" beside ${others.slice(0, 10).map(quote).join(', ')}, so it could be in either format.`,
       "Remove the other keys if it holds a JSON document, or set ambiguousSecrets to 'legacy' or 'document'.",
@@ -62,8 +87,28 @@ export function readSource(planning: Planning, { namespace, secretName }: Korifi
   const hint =
     'Put one JSON object there, within the limits, and with every number in the range of a 64-bit float.';
   const obstacles =
-    json === undefined ? about('credentials-invalid', 'has no valid "credentials" key.', hint) : [];
+    json === undefined
+      ? about(secretName, 'credentials-invalid', 'has no valid "credentials" key.', hint)
+      : [];
   return { format: 'document', secret, json, obstacles };
+}
+
+/** Why a document is too large for a Secret. */
+export function findSizeObstacles(json: string): Obstacle[] {
+  const bytes = utf8Length(json);
+  if (bytes <= MAX_SECRET_BYTES) return [];
+  const [key] = membersOf(json).reduce((largest, member) =>
+    member[1].length > largest[1].length ? member : largest,
+  );
+  const message = `As JSON the credentials take ${bytes} bytes, and a Secret holds ${MAX_SECRET_BYTES}. The largest is ${quote(key)}.`;
+  return [
+    {
+      code: 'secret-too-large',
+      path: SECRET_NAME,
+      message,
+      hint: 'Move large values out of the credentials.',
+    },
+  ];
 }
 
 /** The keys whose values are not UTF-8. */
@@ -73,7 +118,7 @@ export function binaryKeysOf(entries: SecretEntries | undefined): string[] {
 
 /** All entries as strings, in the very bytes that Korifi's controller writes, so that neither rewrites the other. */
 function readLegacy(
-  { options }: Planning,
+  { options, limits }: Planning,
   name: string,
   entries: SecretEntries,
 ): Pick<Source, 'json' | 'obstacles'> {
@@ -95,5 +140,8 @@ function readLegacy(
       });
     }
   }
-  return { json: obstacles.length > 0 ? undefined : joinMembers(members, encodeGoString), obstacles };
+  if (obstacles.length > 0) return { json: undefined, obstacles: firstFindings(obstacles, limits) };
+  const json = joinMembers(members, encodeGoString);
+  const oversize = findSizeObstacles(json);
+  return { json: oversize.length > 0 ? undefined : json, obstacles: oversize };
 }

@@ -14,17 +14,9 @@ import { isOwnedBy } from '../cluster/owners.js';
 import { isSameDocument, type TextEntries, withEntries } from '../cluster/secrets.js';
 import { writeStatus } from '../cluster/status.js';
 import type { Obstacle, Planning } from '../planning.js';
-import {
-  copyNameOf,
-  copyOf,
-  findCopyObstacles,
-  findSizeObstacles,
-  hasNoMigration,
-  switchToCopy,
-  writeCopy,
-} from './copy.js';
+import { copyNameOf, copyOf, findCopyObstacles, hasNoMigration, switchToCopy, writeCopy } from './copy.js';
 import { publish, reconcileInstance } from './reconcile.js';
-import { readSource, SECRET_NAME } from './source.js';
+import { findSizeObstacles, readSource, SECRET_NAME } from './source.js';
 import type { InstanceState } from './state.js';
 
 /**
@@ -46,8 +38,9 @@ export function updateInstance(
     return isUnderWay(planning, instance, json) ? reconcileInstance(planning, instance, false) : undefined;
   }
   if (source.format === 'document') return replaceDocument(planning, instance, source.secret, json);
-  const entries =
-    source.json === undefined ? undefined : flatEntriesFor(planning, instance, source.secret, json);
+  // Writing in place would destroy a binary value, which no copy holds.
+  const isBinary = source.obstacles.some(({ code }) => code === 'value-not-text');
+  const entries = isBinary ? undefined : flatEntriesFor(planning, instance, source.secret, json);
   return entries
     ? updateInPlace(planning, instance, source.secret, entries, sortJson(json), source.json)
     : switchAndReplace(planning, instance, source.secret, json, source.json);
@@ -82,7 +75,7 @@ function replaceDocument(
   if (obstacles.length > 0) return refuse(planning, instance, obstacles);
   if (instance.credentialsName === undefined)
     writeStatus(planning, instance.object, { credentials: { name: instance.secretName } }, []);
-  planning.draft.update(secret, (latest) => withEntries(latest, { [CREDENTIALS_KEY]: json }));
+  planning.draft.update(secret, (latest) => withEntries(planning, latest, { [CREDENTIALS_KEY]: json }));
   return publish(planning, instance, secret, json, true);
 }
 
@@ -104,7 +97,7 @@ function updateInPlace(
       .warning('secret-not-owned', SECRET_NAME, message, "To avoid that, run the phase 'switch' first.");
   }
   if (!copyOf(planning, instance)) writeCopy(planning, instance, json);
-  planning.draft.update(legacy, (latest) => withEntries(latest, entries));
+  planning.draft.update(legacy, (latest) => withEntries(planning, latest, entries));
   return publish(planning, instance, writeCopy(planning, instance, json), json, false);
 }
 

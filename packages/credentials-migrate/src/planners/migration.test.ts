@@ -17,6 +17,7 @@ import {
 import { formatCredentialsPlan, planBindingMigration, planInstanceMigration } from '../index.js';
 import { makeInstance, makeLegacyInstance, makeMigratedInstance, makeNewBinding } from '../testing/index.js';
 
+const KORIFI = 'korifi.cloudfoundry.org/v1alpha1';
 const legacyWith = (change) => edit(makeLegacyInstance(), 'Secret', 'db', change);
 const stranger = (name) => ({
   apiVersion: 'v1',
@@ -117,6 +118,30 @@ describe('copy', () => {
   it('does not take an unreadable Secret for a missing one', () => {
     const result = migration()(legacyWith(({ metadata }) => Object.assign(metadata, { labels: 1 })));
     expect([codes(result, 'error'), result.value.actions]).toEqual([['input-invalid'], []]);
+  });
+});
+
+describe('VCAP_SERVICES', () => {
+  const unbound = without(without(makeInstance(), 'CFServiceBinding'), 'ServiceBinding');
+
+  it.each([
+    ['other bindings', makeInstance({ name: 'other', apps: ['app-2'] })],
+    ['an empty list of them', [{ apiVersion: KORIFI, kind: 'CFServiceBindingList', items: [] }]],
+  ])('loses the entry of a binding that is gone, with a warning, given %s', (_, more) => {
+    const outcome = settle([...unbound, ...more], migration());
+    expect([vcap(outcome.objects), codes(outcome, 'warning')]).toEqual([[], ['vcap-entry-dropped']]);
+  });
+
+  it('keeps its entries when no binding at all was given', () => {
+    expect(migration()(unbound).value.actions).toEqual([]);
+  });
+
+  it("is not written to another app's Secret", () => {
+    const objects = edit(makeInstance({ apps: ['app-1', 'app-2'] }), 'CFApp', 'app-2', ({ status }) =>
+      Object.assign(status, { vcapServicesSecretName: 'app-1-vcap-services' }),
+    );
+    const result = migration()(objects);
+    expect([codes(result, 'error'), result.value.actions]).toEqual([['name-taken'], []]);
   });
 });
 
@@ -221,54 +246,6 @@ describe('switch', () => {
   ])('does not start while a binding could not follow: %s', (code, objects) => {
     const result = migration('switch')(objects);
     expect([codes(result, 'error'), result.value.actions]).toEqual([[code], []]);
-  });
-});
-
-describe("under today's Korifi", () => {
-  const ready = (status, reason) => [
-    { type: 'Ready', status, reason, message: '', lastTransitionTime: '2024-01-01T00:00:00Z' },
-  ];
-  const stranded = without(makeLegacyInstance(), 'ServiceBinding').map((object) => {
-    if (object.kind === 'CFServiceInstance')
-      return { ...object, status: { conditions: ready('False', 'SecretInvalid') } };
-    return object.kind === 'CFServiceBinding'
-      ? { ...object, status: { conditions: ready('False', 'Unknown') } }
-      : object;
-  });
-
-  it('finds a stranded instance', () => {
-    expect(codes(migration()(stranded), 'warning')).toEqual(['instance-stranded']);
-  });
-
-  it('repairs it, in the new field names', () => {
-    const { objects, restarts } = settle(stranded, migration('switch'));
-    const [instance, binding] = [
-      find(objects, 'CFServiceInstance', 'db'),
-      find(objects, 'CFServiceBinding', 'app-1-db'),
-    ];
-    expect(instance.spec).toMatchObject({ secretName: 'db-migrated', planGuid: '' });
-    expect(instance.status.conditions).toMatchObject([{ type: 'Ready', status: 'True' }]);
-    expect(binding.status).toEqual({
-      envSecretRef: { name: 'db-migrated' },
-      mountSecretRef: { name: 'app-1-db' },
-      observedGeneration: 1,
-      conditions: [expect.objectContaining({ type: 'Ready', status: 'True' })],
-    });
-    expect([restarts, objects.some(({ kind }) => kind === 'ServiceBinding')]).toEqual([[], false]);
-  });
-
-  it('learns from a leftover ServiceBinding which path moves, and defers nothing for it', () => {
-    const leftover = find(makeLegacyInstance(), 'ServiceBinding', 'cf-binding-app-1-db');
-    const { objects, moves } = settle([...stranded, leftover], migration());
-    expect(moves).toMatchObject([{ from: '/bindings/db', to: '/bindings/app-1-db' }]);
-    expect(codes(migration()(objects), 'warning')).toEqual(['instance-stranded']);
-  });
-
-  it('leaves managed instances alone', () => {
-    const managed = edit(stranded, 'CFServiceInstance', 'db', ({ spec }) =>
-      Object.assign(spec, { type: 'managed' }),
-    );
-    expect(migration('switch')(managed).value.actions).toEqual([]);
   });
 });
 

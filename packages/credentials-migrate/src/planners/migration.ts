@@ -1,5 +1,5 @@
 import type { ObjectLike, Result } from '@pureplane/core';
-import { quote, succeed } from '@pureplane/core/internal';
+import { quote } from '@pureplane/core/internal';
 import {
   checkChoice,
   type KorifiBinding,
@@ -58,18 +58,12 @@ export function planCredentialsMigration(
   if (!started.ok) return started;
   const planning = started.value;
   const { snapshot } = planning;
-  migrate(
-    planning,
-    objects,
-    snapshot.instances,
-    phase,
-    planning.knows('CFServiceBinding') && !snapshot.isIncomplete,
-  );
+  migrate(planning, snapshot.instances, phase, planning.knows('CFServiceBinding') && !snapshot.isIncomplete);
   for (const binding of phase === 'cleanup' ? [] : snapshot.bindings) {
     if (!binding.deleting && !snapshot.instance(binding.namespace, binding.instanceName))
       reportOrphan(planning, binding);
   }
-  return succeed(planning.toPlan(), planning.diagnostics);
+  return planning.conclude(planning.toPlan());
 }
 
 /**
@@ -90,8 +84,8 @@ export function planInstanceMigration(
   const { namespace = '' } = options;
   const instance = planning.snapshot.instance(namespace, options.instance);
   if (!instance) return notFound(planning, 'instance', namespace, options.instance);
-  migrate(planning, objects, [instance], phase, false);
-  return succeed(planning.toPlan(), planning.diagnostics);
+  migrate(planning, [instance], phase, false);
+  return planning.conclude(planning.toPlan());
 }
 
 /**
@@ -122,7 +116,7 @@ export function planBindingMigration(
     if (state.credentialsName === undefined) planning.requeueAfter(1);
     propagate(planning, new Map([[binding, state]]), { mayRestart: phase === 'switch' });
   }
-  return succeed(planning.toPlan(), planning.diagnostics);
+  return planning.conclude(planning.toPlan());
 }
 
 function phaseOf({ phase = 'copy' }: PlanCredentialsMigrationOptions): MigrationPhase {
@@ -131,18 +125,18 @@ function phaseOf({ phase = 'copy' }: PlanCredentialsMigrationOptions): Migration
 
 function migrate(
   planning: Planning,
-  objects: readonly ObjectLike[],
   instances: readonly KorifiInstance[],
   phase: MigrationPhase,
   allBindings: boolean,
 ): void {
   if (phase === 'cleanup') {
-    const usage = new Usage(planning, objects);
-    for (const instance of instances.filter(isMigratable)) cleanUpInstance(planning, usage, instance);
+    const usage = new Usage(planning);
+    for (const instance of planning.within(instances.filter(isMigratable)))
+      cleanUpInstance(planning, usage, instance);
     return;
   }
   const planned = new Map<KorifiBinding, InstanceState>();
-  for (const instance of instances.filter(isMigratable)) {
+  for (const instance of planning.within(instances.filter(isMigratable))) {
     const state = reconcileInstance(planning, instance, phase === 'switch');
     for (const binding of planning.snapshot.bindingsOf(instance)) planned.set(binding, state);
   }

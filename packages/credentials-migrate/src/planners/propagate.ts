@@ -22,13 +22,13 @@ export function propagate(
   planned: PlannedBindings,
   { mayRestart, allBindings = false }: Reach,
 ): void {
-  const prepared = Array.from(planned, ([binding, state]) =>
+  const prepared = Array.from(planning.within(planned), ([binding, state]) =>
     prepareBinding(planning, binding, state, mayRestart),
   );
   const apps = new Set(appsOf(planning, planned.keys()));
   for (const app of allBindings ? sortedApps(planning) : []) apps.add(app);
-  for (const app of apps) reconcileVcap(planning, app, planned, allBindings);
-  for (const binding of prepared) finishBinding(planning, binding);
+  for (const app of planning.within(apps)) reconcileVcap(planning, app, planned, allBindings);
+  for (const binding of planning.within(prepared)) finishBinding(planning, binding);
 }
 
 function appsOf({ snapshot }: Planning, bindings: Iterable<KorifiBinding>): ClusterObject[] {

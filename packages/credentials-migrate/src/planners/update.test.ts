@@ -55,6 +55,12 @@ it.each([
   expect(codes(update(credentials, { allowRestart: false })(before), 'error')).toEqual(['restart-required']);
 });
 
+it('shrinks a legacy Secret that is too large to copy, without a restart', () => {
+  const before = makeLegacyInstance({ credentials: { big: '&'.repeat(200_000) } });
+  const { objects, restarts } = settle(before, update({ big: '&' }));
+  expect([restarts, entries(objects, 'db')]).toEqual([[], { big: '&' }]);
+});
+
 it('switches before it writes the new document, which Korifi would otherwise overwrite', () => {
   const { actions } = unwrap(update({ port: 1 })(makeMigratedInstance()));
   const changes = actions.flatMap(({ patch = [] }) =>

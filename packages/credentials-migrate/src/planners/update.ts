@@ -1,8 +1,7 @@
 import { hasErrors, type ObjectLike, type Result } from '@pureplane/core';
-import { conclude, fail, quote } from '@pureplane/core/internal';
+import { fail, quote } from '@pureplane/core/internal';
 import { parseCredentials } from '@pureplane/vcap-services-builder';
 import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
-import { project } from '../binding/mount.js';
 import type { MigrationCode } from '../codes.js';
 import { updateInstance } from '../instance/update.js';
 import type { WriteOptions } from '../options.js';
@@ -69,7 +68,8 @@ export function planCredentialsUpdate(
       'Allow the restart, or keep type and provider, and give only strings.',
     );
   }
-  return conclude(plan, planning.diagnostics);
+  const result = planning.conclude(plan);
+  return hasErrors(result.diagnostics) ? fail(result.diagnostics) : result;
 }
 
 /** The new document, checked for what Korifi and the instance's bindings can take. */
@@ -95,7 +95,7 @@ function readDocument(
   const json = parsed.value === 'null' ? '{}' : parsed.value;
   // Without a binding nothing is projected, and such keys are fine in VCAP_SERVICES.
   const unprojectable = planning.snapshot.bindingsOf(instance).length > 0 ? report.error : report.warning;
-  for (const { severity, code, path, message, hint } of project(planning, json).diagnostics) {
+  for (const { severity, code, path, message, hint } of planning.project(json).diagnostics) {
     if (severity === 'error')
       unprojectable(code, ['credentials', ...path], `${message} No app can mount this document.`, hint);
   }

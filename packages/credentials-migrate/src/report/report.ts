@@ -1,5 +1,4 @@
 import { type Diagnostic, type ObjectLike, type ObjectRef, type Result, refOf } from '@pureplane/core';
-import { succeed } from '@pureplane/core/internal';
 import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import { isLegacyBinding } from '../binding/mount.js';
 import { prepareBinding } from '../binding/prepare.js';
@@ -73,11 +72,11 @@ export function buildMigrationReport(
   const started = startPlanning(objects, { ...options, now: new Date(0) }, isWorkload);
   if (!started.ok) return started;
   const planning = started.value;
-  const { snapshot, diagnostics } = planning;
-  const usage = new Usage(planning, objects);
-  const instances = snapshot.instances
-    .filter(isMigratable)
-    .map((instance) => reportInstance(planning, usage, instance));
+  const { snapshot } = planning;
+  const usage = new Usage(planning);
+  const instances = Array.from(planning.within(snapshot.instances.filter(isMigratable)), (instance) =>
+    reportInstance(planning, usage, instance),
+  );
   const orphans = snapshot.bindings.filter(
     ({ namespace, name, instanceName, mountName = name, deleting }) =>
       !deleting && mountName !== name && !snapshot.instance(namespace, instanceName),
@@ -92,7 +91,7 @@ export function buildMigrationReport(
     !snapshot.isIncomplete &&
     orphans.length === 0 &&
     instances.every(({ stage }) => stage === 'switched' || stage === 'done');
-  return succeed({ instances, canRetire }, diagnostics);
+  return planning.conclude({ instances, canRetire });
 }
 
 function reportInstance(planning: Planning, usage: Usage, instance: KorifiInstance): InstanceReport {
@@ -106,7 +105,7 @@ function reportInstance(planning: Planning, usage: Usage, instance: KorifiInstan
   if (stage === 'switched') cleanUpInstance(planning, usage, instance);
   else {
     const state = reconcileInstance(planning, instance, true);
-    for (const binding of bindings) prepareBinding(planning, binding, state, true);
+    for (const binding of planning.within(bindings)) prepareBinding(planning, binding, state, true);
   }
   return {
     instance: refOf(instance.object),

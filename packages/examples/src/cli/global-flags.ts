@@ -1,6 +1,7 @@
 import { DEFAULT_APIRULE_LIMITS } from '@pureplane/apirule-convert';
 import { DEFAULT_AUTHZ_LIMITS } from '@pureplane/authz-audit-chain';
 import { DEFAULT_MANIFEST_LIMITS } from '@pureplane/core/manifests';
+import { DEFAULT_MIGRATION_LIMITS } from '@pureplane/credentials-migrate';
 import { DEFAULT_SIMULATION_LIMITS } from '@pureplane/jwt-istio-translate/simulate';
 import { UsageError } from './exit-codes.js';
 import { type Flag, pairs, refine, toggle } from './flags.js';
@@ -10,6 +11,7 @@ const DEFAULTS = {
   ...DEFAULT_APIRULE_LIMITS,
   ...DEFAULT_SIMULATION_LIMITS,
   ...DEFAULT_AUTHZ_LIMITS,
+  ...DEFAULT_MIGRATION_LIMITS,
 };
 
 /** Overrides of any package's limits. */

@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { hasErrors, type KubernetesObject, unwrap } from '@pureplane/core';
 import {
   buildMigrationReport,
+  planBindingMigration,
   planCredentialsMigration,
   planCredentialsUpdate,
+  planInstanceMigration,
 } from '@pureplane/credentials-migrate';
 import { makeLegacyInstance, makeMigratedInstance } from '@pureplane/credentials-migrate/testing';
 import { growth, type Suite } from '../measure.js';
@@ -41,15 +43,24 @@ export const suite: Suite = async () => {
     const objects = makeCluster(count, false);
     return () => unwrap(buildMigrationReport(objects));
   });
-  const updating = await growth('planCredentialsUpdate', (count) => {
-    const objects = makeCluster(count, false);
-    const options = {
-      now: new Date(0),
-      namespace: 'space-0',
-      instance: 'db-0',
-      credentialsJson: '{"port":5432}',
-    };
-    return () => unwrap(planCredentialsUpdate(objects, options));
-  });
-  return [...rows, ...updating, ...reporting];
+  rows.push(...reporting);
+  const one = {
+    now: new Date(0),
+    phase: 'switch',
+    namespace: 'space-1',
+    instance: 'db',
+    binding: 'app-0-db',
+    credentialsJson: '{"port":5432}',
+  } as const;
+  const planners = { planInstanceMigration, planBindingMigration, planCredentialsUpdate };
+  for (const [name, plan] of Object.entries(planners)) {
+    const measured = await growth(`${name}, one instance bound to every app`, (count) => {
+      const objects = makeLegacyInstance({
+        apps: Array.from({ length: count / 4 }, (_, index) => `app-${index}`),
+      });
+      return () => unwrap(plan(objects, one));
+    });
+    rows.push(...measured);
+  }
+  return rows;
 };

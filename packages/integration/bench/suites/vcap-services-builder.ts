@@ -2,9 +2,13 @@ import { unwrap } from '@pureplane/core';
 import { makeLegacyInstance } from '@pureplane/credentials-migrate/testing';
 import {
   type Binding,
+  buildBindingFiles,
   buildVcapServices,
   collectBindings,
+  parseCredentials,
+  parseInstanceUpdate,
   parseServices,
+  projectCredentials,
 } from '@pureplane/vcap-services-builder';
 import { makeBinding } from '@pureplane/vcap-services-builder/testing';
 import { againstJsonCost, growth, type Suite } from '../measure.js';
@@ -33,6 +37,56 @@ function makeBindings(count: number, form: 'text' | 'values'): Binding[] {
   });
 }
 
+/** No app has 10,000 bindings, so that takes more than the default limits. */
+const limits = { maxDocumentBytes: 32 * 1024 * 1024, maxDocumentValues: 1_000_000 };
+const UNBOUNDED = { platform: 'cf', maxBytes: Number.POSITIVE_INFINITY, limits } as const;
+
+function makeDocument(keys: number): string {
+  return JSON.stringify(
+    Object.fromEntries(Array.from({ length: keys }, (_, index) => [`key-${index}`, { index }])),
+  );
+}
+
+/** Each builds the input for a number of bindings, files, objects or keys, and returns the work. */
+const GROWING: Record<string, (count: number) => () => unknown> = {
+  buildVcapServices(count) {
+    const bindings = makeBindings(count, 'text');
+    return () => unwrap(buildVcapServices(bindings, UNBOUNDED));
+  },
+  'buildBindingFiles, by keys'(count) {
+    const bindings = [makeBinding({ credentials: makeDocument(count) })];
+    return () => unwrap(buildBindingFiles(bindings, { feature: 'service-binding-k8s' }));
+  },
+  'parseServices, variable'(count) {
+    const { text } = unwrap(buildVcapServices(makeBindings(count, 'text'), UNBOUNDED));
+    return () => unwrap(parseServices(text, { limits }));
+  },
+  'parseServices, tree'(count) {
+    const files = new Map<string, string>();
+    for (let index = 0; index < count; index++)
+      for (const key of ['type', 'host', 'password']) files.set(`db-${index}/${key}`, `${key}-${index}`);
+    return () => unwrap(parseServices(files));
+  },
+  collectBindings(count) {
+    const objects = Array.from({ length: count / 6 }, (_, index) =>
+      makeLegacyInstance({ name: `db-${index}` }),
+    ).flat();
+    return () => unwrap(collectBindings(objects, { namespace: 'space-1', app: 'app-1' }));
+  },
+  'parseCredentials, by keys'(count) {
+    const text = makeDocument(count);
+    return () => unwrap(parseCredentials(text, { encoding: 'korifi' }));
+  },
+  'projectCredentials, by keys'(count) {
+    const text = makeDocument(count);
+    return () => unwrap(projectCredentials(text));
+  },
+  'parseInstanceUpdate, by keys'(count) {
+    const body = `{"credentials":${makeDocument(count)}}`;
+    return () => unwrap(parseInstanceUpdate(body));
+  },
+};
+
 export const suite: Suite = async () => {
   const rows = [];
   for (const platform of ['korifi', 'cf'] as const) {
@@ -45,17 +99,6 @@ export const suite: Suite = async () => {
       );
     }
   }
-  const reading = await growth('parseServices', (count) => {
-    const { text } = unwrap(
-      buildVcapServices(makeBindings(count, 'text'), { platform: 'cf', maxBytes: Number.POSITIVE_INFINITY }),
-    );
-    return () => unwrap(parseServices(text));
-  });
-  const collecting = await growth('collectBindings', (count) => {
-    const objects = Array.from({ length: count / 6 }, (_, index) =>
-      makeLegacyInstance({ name: `db-${index}` }),
-    ).flat();
-    return () => unwrap(collectBindings(objects, { namespace: 'space-1', app: 'app-1' }));
-  });
-  return [...rows, ...reading, ...collecting];
+  for (const [work, prepare] of Object.entries(GROWING)) rows.push(...(await growth(work, prepare)));
+  return rows;
 };

@@ -1,27 +1,15 @@
-import {
-  DEFAULT_LIMITS,
-  type Diagnostic,
-  type FieldPath,
-  type Limits,
-  printable,
-  type Result,
-} from '@pureplane/core';
-import {
-  conclude,
-  createReporter,
-  decodeUtf8,
-  fail,
-  limitExceeded,
-  quote,
-  resolveLimits,
-  succeed,
-} from '@pureplane/core/internal';
+import { type Diagnostic, type FieldPath, printable, type Result } from '@pureplane/core';
+import { conclude, createReporter, decodeUtf8, fail, quote, succeed } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
+import { withFirstFindings } from '../findings.js';
 import { compactJson } from '../json/compact.js';
 import { stringifyExactly } from '../json/stringify.js';
 import { valueEnd } from '../json/tokens.js';
+import { Budget, limitsOf, type VcapLimits } from '../limits.js';
 import { checkPlatform, type Platform } from '../platform.js';
 import type { ParsePayloadOptions } from './requests.js';
+
+const MAX_DETAIL_LENGTH = 2000;
 
 /** One request being checked under one platform's rules. */
 export class Payload {
@@ -31,13 +19,15 @@ export class Payload {
   constructor(
     /** The body, a compact JSON object. */
     readonly json: string,
-    readonly limits: Limits,
+    readonly limits: VcapLimits,
   ) {}
 
   /** Refuses the request. `detail` is what the platform would answer. */
   refuse(path: FieldPath, detail: string, hint = 'Correct the field and send the request again.'): void {
     this.refused = true;
-    createReporter(this.diagnostics).error('payload-invalid', path, printable(detail), hint);
+    // The platforms quote keys and names whole.
+    const message = detail.length > MAX_DETAIL_LENGTH ? `${detail.slice(0, MAX_DETAIL_LENGTH)}…` : detail;
+    createReporter(this.diagnostics).error('payload-invalid', path, printable(message), hint);
   }
 
   /** Says that the platform accepts a field and then does nothing with it. */
@@ -60,20 +50,21 @@ export function parsePayload<T>(
   options: ParsePayloadOptions,
   readers: PayloadReaders<T>,
 ): Result<T, VcapCode> {
-  const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
+  const limits = limitsOf(options);
   const platform = options.platform && checkPlatform(options.platform);
   const json = readBody(body, platform, limits);
-  if (!json.ok) return json;
+  if (!json.ok) return withFirstFindings(json, limits);
   const parseAs = (target: Platform): Result<T, VcapCode> => {
     const payload = new Payload(json.value, limits);
     const value = readers[target](payload);
     return value === undefined ? fail(payload.diagnostics) : conclude(value, payload.diagnostics);
   };
-  return platform ? parseAs(platform) : acceptedByBoth(parseAs('cf'), parseAs('korifi'));
+  const result = platform ? parseAs(platform) : acceptedByBoth(parseAs('cf'), parseAs('korifi'));
+  return withFirstFindings(result, limits);
 }
 
 /** CF's verdict, with Korifi's findings on the fields where CF has no error. CF's words name no Go types. */
-export function acceptedByBoth<T>(cf: Result<T, VcapCode>, korifi: Result<T, VcapCode>): Result<T, VcapCode> {
+function acceptedByBoth<T>(cf: Result<T, VcapCode>, korifi: Result<T, VcapCode>): Result<T, VcapCode> {
   const refused = new Set(
     cf.diagnostics.filter(({ severity }) => severity === 'error').map(({ path }) => path[0]),
   );
@@ -81,14 +72,18 @@ export function acceptedByBoth<T>(cf: Result<T, VcapCode>, korifi: Result<T, Vca
   return cf.ok ? conclude(cf.value, diagnostics) : fail(diagnostics);
 }
 
-function readBody(body: unknown, platform: Platform | undefined, limits: Limits): Result<string, VcapCode> {
+function readBody(
+  body: unknown,
+  platform: Platform | undefined,
+  limits: VcapLimits,
+): Result<string, VcapCode> {
   const text = textOf(body, limits);
   if (!text.ok) return text;
   // Go's decoder stops after the first value, whatever follows it.
   const start = text.value.indexOf('{');
   const read =
     platform === 'korifi' && start >= 0 ? text.value.slice(0, valueEnd(text.value, start)) : text.value;
-  const json = compactJson(read, limits);
+  const json = compactJson(read, new Budget(limits));
   if (!json.ok) return json;
   if (json.value?.text.startsWith('{')) return succeed(json.value.text);
   const diagnostics: Diagnostic<VcapCode>[] = [];
@@ -97,11 +92,12 @@ function readBody(body: unknown, platform: Platform | undefined, limits: Limits)
   return fail(diagnostics);
 }
 
-function textOf(body: unknown, limits: Limits): Result<string, VcapCode> {
-  if (typeof body === 'string') return succeed(body);
-  if (!(body instanceof Uint8Array)) return stringifyExactly(body, limits);
-  if (body.length > limits.maxInputBytes) return fail([limitExceeded('The body', 'maxInputBytes', limits)]);
-  return succeed(decodeUtf8(body) ?? '');
+function textOf(body: unknown, limits: VcapLimits): Result<string, VcapCode> {
+  const budget = new Budget(limits);
+  if (typeof body !== 'string' && !(body instanceof Uint8Array)) return stringifyExactly(body, budget);
+  const oversize = budget.spend(body.length, 0);
+  if (oversize) return fail([oversize]);
+  return succeed(typeof body === 'string' ? body : (decodeUtf8(body) ?? ''));
 }
 
 /** Both platforms would pass this request on to a broker, which is not a decision that can be made here. */

@@ -2,6 +2,7 @@ import type { FieldPath } from '@pureplane/core';
 import { getOwn, isRecord, setOwn } from '@pureplane/core/internal';
 import { compactJson } from '../json/compact.js';
 import { itemsOf, joinMembers, membersOf, stringOf } from '../json/members.js';
+import { Budget } from '../limits.js';
 import type { Payload } from './body.js';
 
 /** Each repeat of `credentials` merges the whole document again. */
@@ -108,7 +109,7 @@ function decodeValue(
 }
 
 function decodeDocument(json: string, earlier: unknown, path: FieldPath, payload: Payload): string {
-  const read = compactJson(json, payload.limits);
+  const read = compactJson(json, new Budget(payload.limits));
   if (read.ok && read.value?.overflows)
     refuseType(path, 'a float64', payload, 'Give that number as a string.');
   return typeof earlier === 'string'

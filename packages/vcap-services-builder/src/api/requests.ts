@@ -1,11 +1,12 @@
 import type { LimitOptions } from '@pureplane/core';
+import type { VcapLimits } from '../limits.js';
 import type { Platform } from '../platform.js';
 
 /** A request body: its text, its bytes, or the value that a framework made of it, which may have rounded numbers. */
 export type RequestBody = string | Uint8Array | object;
 
 /** Options of the functions that parse a request body. */
-export interface ParsePayloadOptions extends LimitOptions {
+export interface ParsePayloadOptions extends LimitOptions<VcapLimits> {
   /** Accept what this platform accepts, and refuse in its words. By default both have to accept the body. */
   readonly platform?: Platform | undefined;
 }

@@ -1,16 +1,11 @@
-import {
-  DEFAULT_LIMITS,
-  type Diagnostic,
-  type FieldPath,
-  type LimitOptions,
-  type Limits,
-  type Result,
-} from '@pureplane/core';
-import { conclude, createReporter, fail, resolveLimits, succeed } from '@pureplane/core/internal';
+import type { Diagnostic, LimitOptions, Result } from '@pureplane/core';
+import { conclude, createReporter, fail, succeed } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
+import { withFirstFindings } from '../findings.js';
 import { type CompactJson, compactJson } from '../json/compact.js';
 import { roundTripThroughGo, sortJson } from '../json/go.js';
 import { stringifyExactly } from '../json/stringify.js';
+import { Budget, limitsOf, type VcapLimits } from '../limits.js';
 import { checkChoice } from '../platform.js';
 
 /**
@@ -22,7 +17,7 @@ import { checkChoice } from '../platform.js';
 export type CredentialsEncoding = 'exact' | 'sorted' | 'korifi';
 
 /** Options of {@link parseCredentials}. */
-export interface ParseCredentialsOptions extends LimitOptions {
+export interface ParseCredentialsOptions extends LimitOptions<VcapLimits> {
   /** By default `exact`. */
   readonly encoding?: CredentialsEncoding | undefined;
 }
@@ -30,7 +25,7 @@ export interface ParseCredentialsOptions extends LimitOptions {
 /** The options of {@link readCredentials}, resolved once for many documents. */
 export interface CredentialsRules {
   readonly encoding: CredentialsEncoding;
-  readonly limits: Limits;
+  readonly limits: VcapLimits;
   readonly keepNull: boolean;
   /** Whether Korifi will read the result, and so must be able to. */
   readonly forKorifi: boolean;
@@ -47,22 +42,28 @@ export function parseCredentials(
   credentials: string | object,
   options: ParseCredentialsOptions = {},
 ): Result<string, VcapCode> {
-  return readCredentials(credentials, resolveRules(options));
+  const rules = resolveRules(options);
+  return withFirstFindings(readCredentials(credentials, rules), rules.limits);
 }
 
 /** The rules for a caller's options. */
-export function resolveRules({ encoding = 'exact', limits }: ParseCredentialsOptions): CredentialsRules {
+export function resolveRules(options: ParseCredentialsOptions): CredentialsRules {
+  const { encoding = 'exact' } = options;
   return {
     encoding: checkChoice('encoding', encoding, ['exact', 'sorted', 'korifi']),
-    limits: resolveLimits(DEFAULT_LIMITS, limits),
+    limits: limitsOf(options),
     keepNull: encoding === 'korifi',
     forKorifi: true,
   };
 }
 
 /** {@link parseCredentials} under resolved rules. Paths start inside the document. */
-export function readCredentials(credentials: unknown, rules: CredentialsRules): Result<string, VcapCode> {
-  const read = readJson(credentials, rules.limits);
+export function readCredentials(
+  credentials: unknown,
+  rules: CredentialsRules,
+  budget = new Budget(rules.limits),
+): Result<string, VcapCode> {
+  const read = readJson(credentials, budget);
   if (!read.ok) return read;
   const json = read.value;
   const diagnostics: Diagnostic<VcapCode>[] = [];
@@ -82,18 +83,9 @@ export function readCredentials(credentials: unknown, rules: CredentialsRules): 
   return succeed('{}', diagnostics);
 }
 
-/** Appends findings about a part of the input, with the way to that part before their paths. */
-export function addUnder<Code extends string>(
-  diagnostics: Diagnostic<Code>[],
-  path: Readonly<FieldPath>,
-  found: readonly Diagnostic<Code>[],
-): void {
-  for (const diagnostic of found) diagnostics.push({ ...diagnostic, path: [...path, ...diagnostic.path] });
-}
-
-function readJson(credentials: unknown, limits: Limits): Result<CompactJson | undefined, VcapCode> {
-  if (typeof credentials === 'string') return compactJson(credentials, limits);
-  const written = stringifyExactly(credentials, limits);
+function readJson(credentials: unknown, budget: Budget): Result<CompactJson | undefined, VcapCode> {
+  if (typeof credentials === 'string') return compactJson(credentials, budget);
+  const written = stringifyExactly(credentials, budget);
   return written.ok ? succeed({ text: written.value, overflows: false, hasBigInteger: false }) : written;
 }
 

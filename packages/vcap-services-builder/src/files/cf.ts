@@ -1,10 +1,12 @@
 import { type Diagnostic, printable, type Result } from '@pureplane/core';
 import { conclude, createReporter, quote, type Reporter, utf8Length } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
+import { firstFindings, withFirstFindings } from '../findings.js';
 import { type Member, membersOf } from '../json/members.js';
+import { limitsOf } from '../limits.js';
 import { checkChoice } from '../platform.js';
 import type { Binding } from '../vcap/binding.js';
-import { type BindingShare, buildVcapServices, describeShares, groupEntries } from '../vcap/build.js';
+import { type BindingShare, buildVariable, describeShares, groupEntries } from '../vcap/build.js';
 import { buildEntries, type Entry, type EntryOptions } from '../vcap/entries.js';
 import { fileContentOf, topLevelOf } from './content.js';
 import { isBindingDirectory, isCfFileName } from './names.js';
@@ -14,6 +16,7 @@ export const VCAP_SERVICES_FILE = 'vcap_services';
 
 const ROOT = '/etc/cf-service-bindings';
 const MAX_COUNTED_BYTES = 1_000_000;
+const MAX_NAME_LENGTH = 253;
 const WRITES_NOTHING = ['null', '[]', '{}'];
 const USE_ONE_FILE = "or use the feature 'file-based-vcap-services', which takes any name.";
 
@@ -53,7 +56,8 @@ export function buildBindingFiles(
     ...options,
     platform: 'cf',
   });
-  if (!built.ok) return built;
+  const limits = limitsOf(options);
+  if (!built.ok) return withFirstFindings(built, limits);
   const { countedBytes, shares } = built.value;
   if (countedBytes > MAX_COUNTED_BYTES) {
     createReporter(built.diagnostics).error(
@@ -63,12 +67,12 @@ export function buildBindingFiles(
       `Shrink or unbind the largest. ${describeShares(shares)}`,
     );
   }
-  return conclude(built.value, built.diagnostics);
+  return conclude(built.value, firstFindings(built.diagnostics, limits));
 }
 
 // These two succeed whatever their diagnostics, so that the size is reported in the same pass.
 function buildFile(bindings: readonly Binding[], options: EntryOptions): Result<BindingFiles, VcapCode> {
-  const built = buildVcapServices(bindings, { ...options, maxBytes: Number.POSITIVE_INFINITY });
+  const built = buildVariable(bindings, { ...options, maxBytes: Number.POSITIVE_INFINITY });
   if (!built.ok) return built;
   const { text, bytes, shares } = built.value;
   const env = { VCAP_SERVICES_FILE_PATH: `${ROOT}/${VCAP_SERVICES_FILE}` };
@@ -96,12 +100,17 @@ function checkName({ name, binding }: Entry, taken: Set<string>, report: Reporte
   const path = [binding.index, 'name'];
   const hint = `Bind again under another name, ${USE_ONE_FILE}`;
   if (!isBindingDirectory(name)) {
-    const message = `Invalid binding name: '${printable(name)}'. Name must match /^[a-z0-9\\-.]{1,253}$/`;
+    const message = `Invalid binding name: '${unquoted(name)}'. Name must match /^[a-z0-9\\-.]{1,253}$/`;
     report.error('binding-name-invalid', path, message, hint);
   } else if (taken.has(name)) {
     report.error('binding-name-duplicate', path, `Duplicate binding name: ${name}`, hint);
   }
   taken.add(name);
+}
+
+/** A refused name, in CF's message. */
+function unquoted(name: string): string {
+  return printable(name.length > 2 * MAX_NAME_LENGTH ? `${name.slice(0, MAX_NAME_LENGTH)}…` : name);
 }
 
 /** Adds one binding's files, and returns the bytes that CF counts for them, replaced files included. */
@@ -112,9 +121,11 @@ function writeDirectory(entry: Entry, files: Record<string, string>, report: Rep
   attributes.delete('credentials');
   const label = JSON.stringify(entry.label);
   const platformFiles: Member[] = [...attributes, ['type', label], ['provider', label]];
+  // A longer name is refused anyway, and every path would repeat it.
+  const directory = entry.name.slice(0, MAX_NAME_LENGTH + 1);
   let bytes = 0;
   const write = (member: Member): void => {
-    const [file, content] = [`${entry.name}/${member[0]}`, fileContentOf(member, path, report)];
+    const [file, content] = [`${directory}/${member[0]}`, fileContentOf(member, path, report)];
     const replaced = files[file];
     if (replaced !== undefined && replaced !== content && credentials.has(member[0])) {
       const message = `CF replaces the credential ${quote(member[0])} of ${quote(entry.name)} with its own file.`;
@@ -126,7 +137,7 @@ function writeDirectory(entry: Entry, files: Record<string, string>, report: Rep
   for (const [key, json] of credentials) {
     if (!isCfFileName(key)) {
       const hint = `Use lower-case letters, digits, "-", "_" and ".", ${USE_ONE_FILE}`;
-      report.error('key-invalid', [...path, key], `Invalid file name: ${printable(key)}`, hint);
+      report.error('key-invalid', [...path, key], `Invalid file name: ${unquoted(key)}`, hint);
     } else if (WRITES_NOTHING.includes(json)) {
       const message = `The credential ${quote(key)} of ${quote(entry.name)} is null or empty, so it gets no file.`;
       report.warning('key-dropped', [...path, key], message, 'Have the app read a missing file as empty.');

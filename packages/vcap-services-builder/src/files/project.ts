@@ -18,6 +18,7 @@ import {
   readCredentials,
   resolveRules,
 } from '../credentials/parse.js';
+import { firstFindings, withFirstFindings } from '../findings.js';
 import { LONE_SURROGATES } from '../json/compact.js';
 import { membersOf, stringOf } from '../json/members.js';
 import { BINDING_TYPE_PREFIX } from '../korifi/secrets.js';
@@ -70,7 +71,7 @@ export function projectCredentials(
     'managed',
   ]);
   const read = readMembers(credentials, rules);
-  if (!read.ok) return read;
+  if (!read.ok) return withFirstFindings(read, rules.limits);
   const { value: members, diagnostics } = read;
   const report = createReporter(diagnostics);
 
@@ -102,7 +103,7 @@ export function projectCredentials(
       entries: Object.fromEntries(files),
       serviceBinding: { type: files.get('type') || instanceType, ...(provider && { provider }) },
     },
-    diagnostics,
+    firstFindings(diagnostics, rules.limits),
   );
 }
 

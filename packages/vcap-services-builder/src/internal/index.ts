@@ -1,5 +1,6 @@
 // Shared with credentials-migrate, which is released together with this package. Not public API.
 export { isBindingDirectory, staysInDirectory } from '../files/names.js';
+export { firstFindings } from '../findings.js';
 export { encodeGoString, sortJson } from '../json/go.js';
 export { joinMembers, type Member, membersOf, stringOf } from '../json/members.js';
 export {
@@ -12,6 +13,7 @@ export {
   ownerReferenceTo,
   readBinding,
   readInstance,
+  readKorifiObjects,
   toBinding,
 } from '../korifi/objects.js';
 export {
@@ -20,6 +22,7 @@ export {
   encodeEntries,
   entriesOf,
   formatOf,
+  keysOf,
   type SecretEntries,
   textEntry,
 } from '../korifi/secrets.js';

@@ -1,5 +1,6 @@
-import type { Limits, Result } from '@pureplane/core';
-import { fail, limitExceeded, succeed, unicodeEscape, utf8Length } from '@pureplane/core/internal';
+import type { Result } from '@pureplane/core';
+import { fail, limitExceeded, succeed, unicodeEscape } from '@pureplane/core/internal';
+import type { Budget } from '../limits.js';
 import {
   COLON,
   COMMA,
@@ -25,11 +26,12 @@ export interface CompactJson {
 }
 
 /** Validates and compacts a JSON text. The value is `undefined` if the text is not JSON. */
-export function compactJson(text: string, limits: Limits): Result<CompactJson | undefined, 'limit-exceeded'> {
-  if (exceedsBytes(text, limits.maxInputBytes))
-    return fail([limitExceeded('The text', 'maxInputBytes', limits)]);
+export function compactJson(text: string, budget: Budget): Result<CompactJson | undefined, 'limit-exceeded'> {
+  const { limits } = budget;
+  const oversize = budget.spendText(text) ?? budget.spend(0, 1);
+  if (oversize) return fail([oversize]);
   const json: CompactJson = { text: '', overflows: false, hasBigInteger: false };
-  let [depth, values, keptFrom] = [0, 1, 0];
+  let [depth, keptFrom] = [0, 0];
   // This pass comes before validation, so that JSON.parse never builds more than the limits allow.
   for (let index = 0; index < text.length; ) {
     const code = text.charCodeAt(index);
@@ -42,10 +44,9 @@ export function compactJson(text: string, limits: Limits): Result<CompactJson | 
     } else if (code === COLON || code === COMMA || isOpening(code) || isClosing(code)) {
       if (isOpening(code)) depth++;
       else if (isClosing(code)) depth--;
-      if (code === COMMA || isOpening(code)) values++;
       if (depth > limits.maxDepth) return fail([limitExceeded('Nesting', 'maxDepth', limits)]);
-      if (values > limits.maxValues)
-        return fail([limitExceeded('The number of values', 'maxValues', limits)]);
+      const excess = (code === COMMA || isOpening(code)) && budget.spend(0, 1);
+      if (excess) return fail([excess]);
       if (depth < 0) return succeed(undefined);
       index++;
     } else {
@@ -58,10 +59,6 @@ export function compactJson(text: string, limits: Limits): Result<CompactJson | 
   // Left raw, a lone surrogate would turn into U+FFFD on its way into a Secret.
   json.text = (json.text + text.slice(keptFrom)).replace(LONE_SURROGATES, unicodeEscape);
   return succeed(json);
-}
-
-function exceedsBytes(text: string, limit: number): boolean {
-  return text.length > limit || (text.length * 3 > limit && utf8Length(text) > limit);
 }
 
 function inspectNumber(token: string, json: CompactJson): void {

@@ -1,9 +1,9 @@
 import { compareUtf8, unicodeEscape } from '@pureplane/core/internal';
 import { LONE_SURROGATES } from './compact.js';
-import { decodeString, joinMembers } from './members.js';
+import { decodeString } from './members.js';
 import { COLON, COMMA, isClosing, isOpening, QUOTE, startsNumber, stringEnd, wordEnd } from './tokens.js';
 
-const HTML_SENSITIVE = /[<>&\u2028\u2029]/g;
+const HTML_SENSITIVE = ['<', '>', '&', '\u2028', '\u2029'];
 
 interface OpenContainer {
   isObject: boolean;
@@ -19,7 +19,12 @@ export function encodeGoString(text: string): string {
 
 /** JSON text with the characters escaped that Go escapes and JavaScript does not. */
 export function escapeLikeGo(json: string): string {
-  return json.replace(HTML_SENSITIVE, unicodeEscape);
+  // A replacer function would keep a string alive for each match, which takes many times the text's size.
+  return HTML_SENSITIVE.reduce(
+    (text, character) =>
+      text.includes(character) ? text.split(character).join(unicodeEscape(character)) : text,
+    json,
+  );
 }
 
 /**
@@ -63,21 +68,24 @@ function reencode(
       end = stringEnd(json, index);
       const text = readString(json.slice(index, end));
       if (json.charCodeAt(end) === COLON) open.keys.push(text);
-      else open.values.push(encodeGoString(text));
+      else open.values.push(JSON.stringify(text));
     } else if (code !== COMMA && code !== COLON) {
       end = wordEnd(json, index);
       const token = json.slice(index, end);
       open.values.push(startsNumber(code) ? writeNumber(token) : token);
     }
   }
-  return open.values.join('');
+  return escapeLikeGo(open.values.join(''));
 }
 
 function close({ isObject, keys, values }: OpenContainer): string {
-  if (!isObject) return `[${values.join(',')}]`;
+  if (!isObject) return `[${concatenate(values)}]`;
   const lastWins = new Map(keys.map((key, index) => [key, values[index] ?? 'null']));
-  return joinMembers(
-    [...lastWins].sort(([a], [b]) => compareUtf8(a, b)),
-    encodeGoString,
-  );
+  const sorted = [...lastWins].sort(([a], [b]) => compareUtf8(a, b));
+  return `{${concatenate(sorted.map(([key, json]) => `${JSON.stringify(key)}:${json}`))}}`;
+}
+
+/** `join` would copy a long value once for each level around it. */
+function concatenate(items: readonly string[]): string {
+  return items.reduce((text, item, index) => (index === 0 ? item : `${text},${item}`), '');
 }

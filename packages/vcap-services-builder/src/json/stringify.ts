@@ -1,34 +1,26 @@
-import type { Diagnostic, FieldPath, Limits, Result } from '@pureplane/core';
+import type { Diagnostic, FieldPath, Result } from '@pureplane/core';
 import { conclude, createReporter, limitExceeded } from '@pureplane/core/internal';
+import type { Budget } from '../limits.js';
 
 type Code = 'credentials-invalid' | 'limit-exceeded';
 
 interface Walk {
-  readonly limits: Limits;
+  readonly budget: Budget;
   readonly path: FieldPath;
   readonly ancestors: object[];
   readonly diagnostics: Diagnostic<Code>[];
-  values: number;
-  length: number;
   stopped: boolean;
 }
 
 /** A value as JSON text. Whatever `JSON.stringify` would drop or change is an error with its path. */
-export function stringifyExactly(value: unknown, limits: Limits): Result<string, Code> {
-  const walk: Walk = {
-    limits,
-    path: [],
-    ancestors: [],
-    diagnostics: [],
-    values: 0,
-    length: 0,
-    stopped: false,
-  };
+export function stringifyExactly(value: unknown, budget: Budget): Result<string, Code> {
+  const walk: Walk = { budget, path: [], ancestors: [], diagnostics: [], stopped: false };
   return conclude(write(value, walk), walk.diagnostics);
 }
 
 function write(value: unknown, walk: Walk): string {
-  if (++walk.values > walk.limits.maxValues) return stop('The number of values', 'maxValues', walk);
+  const excess = walk.budget.spend(0, 1);
+  if (excess) return stop(excess, walk);
   if (typeof value === 'string') return writeString(value, walk);
   if (typeof value === 'boolean' || value === null) return String(value);
   if (typeof value === 'number') {
@@ -37,7 +29,9 @@ function write(value: unknown, walk: Walk): string {
   }
   if (typeof value !== 'object') return refuse(value === undefined ? 'undefined' : `a ${typeof value}`, walk);
   if (walk.ancestors.includes(value)) return refuse('a cycle', walk);
-  if (walk.ancestors.length >= walk.limits.maxDepth) return stop('Nesting', 'maxDepth', walk);
+  const { limits } = walk.budget;
+  if (walk.ancestors.length >= limits.maxDepth)
+    return stop(limitExceeded('Nesting', 'maxDepth', limits), walk);
   walk.ancestors.push(value);
   const text = Array.isArray(value) ? writeList(value, walk) : writeObject(value, walk);
   walk.ancestors.pop();
@@ -45,9 +39,8 @@ function write(value: unknown, walk: Walk): string {
 }
 
 function writeString(text: string, walk: Walk): string {
-  walk.length += text.length;
-  if (walk.length > walk.limits.maxInputBytes) return stop('The text', 'maxInputBytes', walk);
-  return JSON.stringify(text);
+  const excess = walk.budget.spendText(text);
+  return excess ? stop(excess, walk) : JSON.stringify(text);
 }
 
 function writeList(list: readonly unknown[], walk: Walk): string {
@@ -78,6 +71,8 @@ function writeAt(step: string | number, value: unknown, walk: Walk): string {
 }
 
 function refuse(what: string, walk: Walk): string {
+  // Each copies its path, so the walk ends once there are more than will be shown.
+  walk.stopped ||= walk.diagnostics.length >= walk.budget.limits.maxDiagnostics;
   createReporter(walk.diagnostics).error(
     'credentials-invalid',
     walk.path,
@@ -87,8 +82,8 @@ function refuse(what: string, walk: Walk): string {
   return '';
 }
 
-function stop(what: string, limit: keyof Limits, walk: Walk): string {
-  if (!walk.stopped) walk.diagnostics.push(limitExceeded(what, limit, walk.limits, walk.path.slice(0, 8)));
+function stop(refusal: Diagnostic<Code>, walk: Walk): string {
+  if (!walk.stopped) walk.diagnostics.push({ ...refusal, path: walk.path.slice(0, 8) });
   walk.stopped = true;
   return '';
 }

@@ -11,7 +11,9 @@ import {
 } from '@pureplane/core/internal';
 import type { BindingCreate, InstanceCreate, ResourceMetadata } from '../api/requests.js';
 import type { VcapCode } from '../codes.js';
-import { addUnder, type ParseCredentialsOptions, parseCredentials } from '../credentials/parse.js';
+import { type ParseCredentialsOptions, parseCredentials } from '../credentials/parse.js';
+import { addUnder, firstFindings } from '../findings.js';
+import { DEFAULT_VCAP_LIMITS, limitsOf } from '../limits.js';
 import { checkChoice, USER_PROVIDED } from '../platform.js';
 import { INSTANCE_GUID_LABEL, KORIFI_API_VERSION, type KorifiVersion, ownerReferenceTo } from './objects.js';
 import { CREDENTIALS_KEY, encodeEntries } from './secrets.js';
@@ -90,9 +92,9 @@ export function buildInstanceObjects(
       ...(owner && { ownerReferences: [owner] }),
     },
     type: 'Opaque',
-    data: encodeEntries({ [CREDENTIALS_KEY]: text }),
+    data: encodeEntries({ [CREDENTIALS_KEY]: bytes > MAX_SECRET_BYTES ? '' : text }),
   };
-  return conclude({ instance, secret }, diagnostics);
+  return conclude({ instance, secret }, firstFindings(diagnostics, limitsOf(options)));
 }
 
 /**
@@ -128,7 +130,8 @@ export function buildBindingObject(
     appRef: { name: request.appGuid ?? '' },
     ...(current && { type: request.type, parameters: {} }),
   };
-  return conclude({ apiVersion: KORIFI_API_VERSION, kind: 'CFServiceBinding', metadata, spec }, diagnostics);
+  const binding = { apiVersion: KORIFI_API_VERSION, kind: 'CFServiceBinding', metadata, spec };
+  return conclude(binding, firstFindings(diagnostics, DEFAULT_VCAP_LIMITS));
 }
 
 function isCurrent({ korifi = '0.12' }: ObjectOptions): boolean {

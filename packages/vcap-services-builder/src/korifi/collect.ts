@@ -1,5 +1,4 @@
 import {
-  DEFAULT_LIMITS,
   type Diagnostic,
   type InputCode,
   type LimitOptions,
@@ -13,13 +12,13 @@ import {
   createReporter,
   groupOf,
   quote,
-  readObjects,
-  resolveLimits,
   valueAt,
 } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
+import { firstFindings } from '../findings.js';
 import { sortJson } from '../json/go.js';
 import { joinMembers, type Member } from '../json/members.js';
+import { Budget, limitsOf, type VcapLimits } from '../limits.js';
 import type { Binding } from '../vcap/binding.js';
 import {
   compareByAge,
@@ -27,12 +26,13 @@ import {
   type KorifiBinding,
   readBinding,
   readInstance,
+  readKorifiObjects,
   toBinding,
 } from './objects.js';
-import { CREDENTIALS_KEY, entriesOf, textEntry } from './secrets.js';
+import { CREDENTIALS_KEY, entriesOf, spendSecret, textEntry } from './secrets.js';
 
 /** Options of {@link collectBindings}. */
-export interface CollectBindingsOptions extends LimitOptions {
+export interface CollectBindingsOptions extends LimitOptions<VcapLimits> {
   /** The space's namespace. Leave it out for manifests that have none. */
   readonly namespace?: string | undefined;
   /** The app's guid, which is the name of its CFApp. */
@@ -41,7 +41,8 @@ export interface CollectBindingsOptions extends LimitOptions {
 
 /**
  * Finds an app's bindings among Korifi's CFServiceBindings, CFServiceInstances and Secrets, oldest first.
- * It reads the objects of every release, from before the migration to today's.
+ * It reads the objects of every release, from before the migration to today's. An app without bindings
+ * needs its CFApp among them, so that a mistyped guid does not pass for one.
  *
  * @example
  * const bindings = unwrap(collectBindings(objects, { namespace: 'space-1', app: 'app-1' }));
@@ -49,9 +50,11 @@ export interface CollectBindingsOptions extends LimitOptions {
  */
 export function collectBindings(
   objects: readonly ObjectLike[],
-  { namespace = '', app, limits }: CollectBindingsOptions,
+  options: CollectBindingsOptions,
 ): Result<Binding[], VcapCode> {
-  const read = readObjects(objects, isWanted, resolveLimits(DEFAULT_LIMITS, limits));
+  const { namespace = '', app } = options;
+  const limits = limitsOf(options);
+  const read = readKorifiObjects(objects, isWanted, limits);
   if (!read.ok) return read;
   const local = read.value.filter(({ metadata }) => (metadata.namespace ?? '') === namespace);
   const byName = (kind: string): Map<string | undefined, ClusterObject> =>
@@ -61,18 +64,32 @@ export function collectBindings(
   const isLocalBinding = ({ object }: Diagnostic): boolean =>
     object?.kind === 'CFServiceBinding' && (object.namespace ?? '') === namespace;
   const ignored: Diagnostic<InputCode>[] = read.diagnostics.filter(isLocalBinding);
-  const ofApp = [...byName('CFServiceBinding').values()]
-    .filter((object) => valueAt(object, ['spec', 'appRef', 'name']) === app)
+  const naming = [...byName('CFServiceBinding').values()].filter(
+    (object) => valueAt(object, ['spec', 'appRef', 'name']) === app,
+  );
+  const ofApp = naming
     .flatMap((object) => readBinding(object, ignored) ?? [])
     .filter(({ deleting, appName }) => !deleting && appName === app);
 
   const diagnostics: Diagnostic<VcapCode>[] = read.diagnostics.filter((found) => !isLocalBinding(found));
+  if (naming.length === 0 && !byName('CFApp').has(app)) {
+    createReporter(diagnostics).error(
+      'app-not-found',
+      ['app'],
+      `There is no CFApp ${quote(app)} in the namespace ${quote(namespace)}, and no binding of it.`,
+      "Give the app's guid, and pass its CFApp with the objects.",
+    );
+  }
   const bindings: Binding[] = [];
+  // Many bindings can name one Secret, so each use counts.
+  const budget = new Budget(limits);
   for (const binding of ofApp.sort(compareByAge)) {
     const object = instances.get(binding.instanceName);
     const instance = object && readInstance(object, ignored);
     if (instance) {
-      bindings.push(toBinding(binding, instance, credentialsOf(binding, instance.secretName, secrets)));
+      const json = credentialsOf(binding, instance.secretName, secrets, budget);
+      if (budget.spend(0, 1 + instance.tags.length)) break;
+      bindings.push(toBinding(binding, instance, json));
     } else {
       createReporter(diagnostics, refOf(binding.object)).error(
         'instance-not-found',
@@ -82,26 +99,29 @@ export function collectBindings(
       );
     }
   }
+  if (budget.refusal) diagnostics.push(budget.refusal);
   // Going on without one of the app's own bindings would take its credentials away.
   for (const diagnostic of ignored)
     diagnostics.push({ ...diagnostic, code: 'input-invalid', severity: 'error' });
-  return conclude(bindings, diagnostics);
+  return conclude(bindings, firstFindings(diagnostics, limits));
 }
 
 function isWanted(apiVersion: string, kind: string): boolean {
   if (groupOf(apiVersion) !== KORIFI_GROUP) return apiVersion === 'v1' && kind === 'Secret';
-  return kind === 'CFServiceInstance' || kind === 'CFServiceBinding';
+  return kind === 'CFServiceInstance' || kind === 'CFServiceBinding' || kind === 'CFApp';
 }
 
 function credentialsOf(
   { credentialsName, mountName }: KorifiBinding,
   instanceSecretName: string,
   secrets: ReadonlyMap<string | undefined, ClusterObject>,
+  budget: Budget,
 ): string | undefined {
   const isUnmigrated = credentialsName === undefined && mountName === instanceSecretName;
   const name = isUnmigrated ? mountName : credentialsName;
   const secret = name === undefined ? undefined : secrets.get(name);
-  const entries = secret && entriesOf(secret);
+  if (!secret || spendSecret(secret, budget)) return undefined;
+  const entries = entriesOf(secret);
   if (!isUnmigrated || !entries) return textEntry(entries, CREDENTIALS_KEY);
   const members: Member[] = [];
   for (const key of entries.keys()) {

@@ -3,11 +3,15 @@ import {
   type InputCode,
   type KubernetesObject,
   type OwnerReference,
+  type Result,
   refOf,
 } from '@pureplane/core';
-import { type ClusterObject, compareUtf8, createReporter } from '@pureplane/core/internal';
+import { type ClusterObject, compareUtf8, createReporter, readObjects } from '@pureplane/core/internal';
 import { Fields } from '../fields.js';
+import { withFirstFindings } from '../findings.js';
+import { Budget, type VcapLimits } from '../limits.js';
 import type { Binding } from '../vcap/binding.js';
+import { spendSecret } from './secrets.js';
 
 export const KORIFI_GROUP = 'korifi.cloudfoundry.org';
 export const KORIFI_API_VERSION = 'korifi.cloudfoundry.org/v1alpha1';
@@ -47,6 +51,29 @@ export interface KorifiBinding extends Resource {
   /** The flat Secret that the app mounts. */
   mountName: string | undefined;
   credentialsName: string | undefined;
+}
+
+/** `readObjects`, which here also leaves out, with a warning, a Secret past the limits on a document. */
+export function readKorifiObjects(
+  objects: unknown,
+  isWanted: (apiVersion: string, kind: string) => boolean,
+  limits: VcapLimits,
+): Result<ClusterObject[], InputCode> {
+  const read = readObjects(objects, isWanted, limits);
+  if (!read.ok) return withFirstFindings(read, limits);
+  const value = read.value.filter((object) => {
+    const excess = object.kind === 'Secret' && spendSecret(object, new Budget(limits));
+    if (!excess) return true;
+    const message = `${excess.message} The object was ignored.`;
+    createReporter(read.diagnostics, refOf(object)).warning(
+      'object-ignored',
+      excess.path,
+      message,
+      excess.hint,
+    );
+    return false;
+  });
+  return { ...read, value };
 }
 
 /** Reads a CFServiceInstance, or warns and returns `undefined`. */

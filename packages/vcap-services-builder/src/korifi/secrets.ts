@@ -1,5 +1,6 @@
-import type { KubernetesObject } from '@pureplane/core';
+import type { Diagnostic, KubernetesObject } from '@pureplane/core';
 import { decodeBase64, decodeUtf8, encodeBase64, encodeUtf8, isRecord } from '@pureplane/core/internal';
+import type { Budget } from '../limits.js';
 
 /** What the type of a flat, mountable Secret starts with. */
 export const BINDING_TYPE_PREFIX = 'servicebinding.io/';
@@ -30,6 +31,27 @@ export function entriesOf(secret: KubernetesObject): SecretEntries | undefined {
     }
   }
   return entries;
+}
+
+/** A Secret's keys, without decoding its values. */
+export function keysOf({ data, stringData }: KubernetesObject): string[] {
+  return [...new Set([data, stringData].flatMap((source) => (isRecord(source) ? Object.keys(source) : [])))];
+}
+
+/** Counts a Secret before it is decoded, and returns the refusal if that passes a limit. */
+export function spendSecret(
+  { data, stringData }: KubernetesObject,
+  budget: Budget,
+): Diagnostic<'limit-exceeded'> | undefined {
+  for (const [field, source] of Object.entries({ data, stringData })) {
+    if (!isRecord(source)) continue;
+    for (const key of Object.keys(source)) {
+      const value = source[key];
+      const excess = budget.spend(key.length + (typeof value === 'string' ? value.length : 0), 1);
+      if (excess) return { ...excess, path: [field, key] };
+    }
+  }
+  return undefined;
 }
 
 /** An entry as text, or `undefined` if it is missing or binary. */

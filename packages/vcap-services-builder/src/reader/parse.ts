@@ -1,17 +1,15 @@
-import { DEFAULT_LIMITS, type LimitOptions, type Result } from '@pureplane/core';
-import {
-  conclude,
-  createReporter,
-  decodeUtf8,
-  isRecord,
-  limitExceeded,
-  resolveLimits,
-} from '@pureplane/core/internal';
+import type { LimitOptions, Result } from '@pureplane/core';
+import { conclude, createReporter, decodeUtf8, isRecord, limitExceeded } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
 import { VCAP_SERVICES_FILE } from '../files/cf.js';
+import { firstFindings } from '../findings.js';
+import { Budget, limitsOf, type VcapLimits } from '../limits.js';
 import type { Reading, Service } from './service.js';
 import { readTree } from './tree.js';
 import { readVariable } from './variable.js';
+
+/** The kubelet's `..data` and its timestamped directories hold the same files once more. */
+const KUBELET_COPY = /(?:^|[/\\])\.\./;
 
 /** The content of VCAP_SERVICES or its file, or the files under SERVICE_BINDING_ROOT by relative path. */
 export type ServicesSource =
@@ -48,10 +46,12 @@ export function locateServices(
  */
 export function parseServices(
   source: ServicesSource,
-  options: LimitOptions = {},
+  options: LimitOptions<VcapLimits> = {},
 ): Result<Service[], VcapCode> {
-  const reading: Reading = { limits: resolveLimits(DEFAULT_LIMITS, options.limits), diagnostics: [] };
-  return conclude(readSource(source, reading), reading.diagnostics);
+  const limits = limitsOf(options);
+  const reading: Reading = { limits, budget: new Budget(limits), diagnostics: [] };
+  const services = readSource(source, reading);
+  return conclude(services, firstFindings(reading.diagnostics, limits));
 }
 
 function readSource(source: unknown, reading: Reading): Service[] {
@@ -62,44 +62,61 @@ function readSource(source: unknown, reading: Reading): Service[] {
     createReporter(diagnostics).error('input-invalid', [], 'Expected a text or a map of files.', hint);
     return [];
   }
-  if (isText) return readVariable(textOf(source), reading);
-  const given: [unknown, unknown][] = source instanceof Map ? [...source] : Object.entries(source);
-  if (given.length > limits.maxObjects) {
+  if (isText) {
+    const oversize = new Budget(limits).spend(source.length, 0);
+    if (!oversize) return readVariable(textOf(source) ?? '', reading);
+    diagnostics.push(oversize);
+    return [];
+  }
+  const paths: unknown[] = source instanceof Map ? [...source.keys()] : Object.keys(source);
+  if (paths.length > limits.maxObjects) {
     diagnostics.push(limitExceeded('The number of files', 'maxObjects', limits));
     return [];
   }
-  const files = decodeFiles(given, reading);
+  const files = decodeFiles(
+    paths,
+    (path) => (source instanceof Map ? source.get(path) : source[String(path)]),
+    reading,
+  );
   const file = files.get(VCAP_SERVICES_FILE);
   return file === undefined ? readTree(files, reading) : readVariable(file, reading);
 }
 
-function textOf(content: string | Uint8Array): string {
-  return typeof content === 'string' ? content : (decodeUtf8(content) ?? '');
+function textOf(content: string | Uint8Array): string | undefined {
+  return typeof content === 'string' ? content : decodeUtf8(content);
 }
 
+/** The files as text, or none if together they are past a limit. */
 function decodeFiles(
-  given: readonly [unknown, unknown][],
+  paths: readonly unknown[],
+  contentOf: (path: unknown) => unknown,
   { limits, diagnostics }: Reading,
 ): Map<string, string> {
   const report = createReporter(diagnostics);
+  const budget = new Budget(limits);
   const files = new Map<string, string>();
-  for (const [key, content] of given) {
-    const path = String(key);
-    if (typeof content !== 'string' && !(content instanceof Uint8Array)) {
+  for (const key of paths) {
+    const [path, content] = [String(key), contentOf(key)];
+    if (KUBELET_COPY.test(path)) continue;
+    const isContent = typeof content === 'string' || content instanceof Uint8Array;
+    const excess = budget.spend(path.length + (isContent ? content.length : 0), 1);
+    if (excess) {
+      diagnostics.push({ ...excess, path: [path] });
+      return new Map();
+    }
+    const text = isContent ? textOf(content) : undefined;
+    if (text !== undefined) {
+      files.set(path, text);
+    } else if (isContent) {
+      report.warning(
+        'value-not-text',
+        [path],
+        'The file is not UTF-8, and is left out.',
+        'Use its bytes as they are.',
+      );
+    } else {
       const hint = 'Pass file contents by path. VCAP_SERVICES goes in as text, not parsed.';
       report.error('input-invalid', [path], 'Expected the content of a file.', hint);
-    } else if (content.length > limits.maxInputBytes) {
-      diagnostics.push(limitExceeded('The file', 'maxInputBytes', limits, [path]));
-    } else {
-      const text = typeof content === 'string' ? content : decodeUtf8(content);
-      if (text !== undefined) files.set(path, text);
-      else
-        report.warning(
-          'value-not-text',
-          [path],
-          'The file is not UTF-8, and is left out.',
-          'Use its bytes as they are.',
-        );
     }
   }
   return files;

@@ -1,7 +1,8 @@
-import type { Diagnostic, FieldPath, JsonObject, Limits } from '@pureplane/core';
+import type { Diagnostic, FieldPath, JsonObject } from '@pureplane/core';
 import { createReporter } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
 import { compactJson } from '../json/compact.js';
+import type { Budget, VcapLimits } from '../limits.js';
 
 /** One bound service, in the same shape however it was delivered. What is not known is `null` or empty. */
 export type Service = {
@@ -25,7 +26,9 @@ export type Service = {
 
 /** What the readers share. */
 export interface Reading {
-  readonly limits: Limits;
+  readonly limits: VcapLimits;
+  /** For all the credentials as JSON, which files can outgrow. */
+  readonly budget: Budget;
   readonly diagnostics: Diagnostic<VcapCode>[];
 }
 
@@ -33,9 +36,9 @@ export interface Reading {
 export function credentialFields(
   credentialsJson: string,
   path: FieldPath,
-  { limits, diagnostics }: Reading,
+  { budget, diagnostics }: Reading,
 ): Pick<Service, 'credentials' | 'credentialsJson'> {
-  const read = compactJson(credentialsJson, limits);
+  const read = compactJson(credentialsJson, budget);
   if (!read.ok) {
     for (const diagnostic of read.diagnostics) diagnostics.push({ ...diagnostic, path });
     return { credentials: {}, credentialsJson: '{}' };

@@ -3,6 +3,7 @@ import { compareUtf8, createReporter, quote, valueAt } from '@pureplane/core/int
 import { DESCRIPTOR } from '../files/project.js';
 import { compactJson } from '../json/compact.js';
 import { joinMembers, type Member, membersOf } from '../json/members.js';
+import { Budget } from '../limits.js';
 import { USER_PROVIDED } from '../platform.js';
 import { credentialFields, isJsonObject, type Reading, type Service } from './service.js';
 
@@ -14,8 +15,6 @@ export function readTree(files: ReadonlyMap<string, string>, reading: Reading): 
   const directories = new Map<string, Directory>();
   for (const [path, content] of files) {
     const steps = path.split(/[/\\]/).filter((step) => step !== '' && step !== '.');
-    // The kubelet's `..data` and its timestamped directories hold the same files once more.
-    if (steps.some((step) => step.startsWith('..'))) continue;
     const [name, key, ...deeper] = steps;
     if (name === undefined || key === undefined || deeper.length > 0) {
       const hint = 'Give paths relative to SERVICE_BINDING_ROOT.';
@@ -27,6 +26,7 @@ export function readTree(files: ReadonlyMap<string, string>, reading: Reading): 
   return [...directories]
     .sort(([a], [b]) => compareUtf8(a, b))
     .flatMap(([name, directory]) => {
+      if (reading.budget.refusal) return [];
       if (directory.has('type')) return readDirectory(name, directory, reading);
       report.warning('binding-skipped', [name], `The directory ${quote(name)} has no type file.`, 'Add one.');
       return [];
@@ -102,7 +102,7 @@ function asString([key, content]: readonly [string, string]): Member {
 }
 
 function compact(text: string, { limits }: Reading): string | undefined {
-  const read = compactJson(text, limits);
+  const read = compactJson(text, new Budget(limits));
   return read.ok ? read.value?.text : undefined;
 }
 

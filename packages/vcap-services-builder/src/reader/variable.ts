@@ -3,6 +3,7 @@ import { createReporter } from '@pureplane/core/internal';
 import { type FieldFault, Fields } from '../fields.js';
 import { compactJson } from '../json/compact.js';
 import { itemsOf, membersOf } from '../json/members.js';
+import { Budget } from '../limits.js';
 import { credentialFields, isJsonObject, type Reading, type Service } from './service.js';
 
 const SHAPE = 'Give an object of lists, such as {"user-provided":[{"name":"db","credentials":{}}]}.';
@@ -12,7 +13,7 @@ export function readVariable(text: string, reading: Reading): Service[] {
   const report = createReporter(reading.diagnostics);
   const fault: FieldFault = (path, message) => report.error('services-invalid', path, message, SHAPE);
   // Editors put a byte order mark before a local file.
-  const read = compactJson(text.replace(/^\ufeff/, ''), reading.limits);
+  const read = compactJson(text.replace(/^\ufeff/, ''), new Budget(reading.limits));
   for (const diagnostic of read.diagnostics) reading.diagnostics.push(diagnostic);
   if (!read.ok) return [];
   if (!read.value?.text.startsWith('{')) {

@@ -1,4 +1,5 @@
 import type { Fields } from '../fields.js';
+import type { Budget } from '../limits.js';
 import { USER_PROVIDED } from '../platform.js';
 
 /** The service instance that a {@link Binding} is to. */
@@ -57,9 +58,12 @@ export interface CheckedBinding {
 
 const MOUNT_KEYS = ['container_dir', 'mode', 'device_type'];
 
-/** Checks the types of one binding's fields. */
-export function checkBinding(binding: Fields, index: number): CheckedBinding {
+/** Checks the types of one binding's fields. It is `undefined` once the budget is spent. */
+export function checkBinding(binding: Fields, index: number, budget: Budget): CheckedBinding | undefined {
   const instance = binding.child('instance');
+  const items =
+    countItems(instance, 'tags') + countItems(instance, 'offeringTags') + countItems(binding, 'volumeMounts');
+  if (budget.spend(0, 1 + items)) return undefined;
   const type = instance.text('type') ?? USER_PROVIDED;
   if (type !== USER_PROVIDED && type !== 'managed') instance.refuse('type', "'user-provided' or 'managed'");
   const [text, value] = [binding.text('credentialsJson'), binding.raw('credentials')];
@@ -67,7 +71,7 @@ export function checkBinding(binding: Fields, index: number): CheckedBinding {
     binding.refuse('credentials', 'an object; JSON text goes in credentialsJson');
   else if (text !== undefined && value !== undefined)
     binding.refuse('credentials', 'this or credentialsJson, not both');
-  return {
+  const checked: CheckedBinding = {
     index,
     guid: binding.requiredText('guid'),
     name: binding.text('name') ?? null,
@@ -85,6 +89,25 @@ export function checkBinding(binding: Fields, index: number): CheckedBinding {
     deleting: binding.flag('deleting'),
     isCreated: (binding.text('state') ?? 'create succeeded') === 'create succeeded',
   };
+  return budget.spend(lengthOfTexts(checked), 0) ? undefined : checked;
+}
+
+function countItems(fields: Fields, key: string): number {
+  const list = fields.raw(key);
+  return Array.isArray(list) ? list.length : 0;
+}
+
+/** All but the credentials, which are counted when they are read. */
+function lengthOfTexts(binding: CheckedBinding): number {
+  const { guid, name, instanceGuid, instanceName, label, plan, syslogDrainUrl } = binding;
+  const lengthOf = (texts: readonly (string | null | undefined)[]): number =>
+    texts.reduce((sum, text) => sum + (text?.length ?? 0), 0);
+  return binding.volumeMounts.reduce(
+    (sum, mount) => sum + lengthOf(Object.values(mount)),
+    lengthOf([guid, name, instanceGuid, instanceName, label, plan, syslogDrainUrl]) +
+      lengthOf(binding.tags) +
+      lengthOf(binding.offeringTags),
+  );
 }
 
 function checkMount(mount: Fields): Record<string, string | null> {

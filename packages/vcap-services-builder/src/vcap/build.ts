@@ -1,8 +1,10 @@
 import type { Result } from '@pureplane/core';
 import { compareUtf8, conclude, createReporter, quote, utf8Length } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
+import { withFirstFindings } from '../findings.js';
 import { encodeGoString, escapeLikeGo } from '../json/go.js';
 import { joinMembers } from '../json/members.js';
+import { limitsOf } from '../limits.js';
 import type { Platform } from '../platform.js';
 import type { Binding } from './binding.js';
 import { buildEntries, type Entry, type EntryOptions } from './entries.js';
@@ -42,6 +44,14 @@ export type VcapServices = {
  * unwrap(buildVcapServices(bindings, { platform: 'korifi' })).text; // '{"user-provided":[{"label":…'
  */
 export function buildVcapServices(
+  bindings: readonly Binding[],
+  options: BuildVcapServicesOptions,
+): Result<VcapServices, VcapCode> {
+  return withFirstFindings(buildVariable(bindings, options), limitsOf(options));
+}
+
+/** {@link buildVcapServices} with all its diagnostics. */
+export function buildVariable(
   bindings: readonly Binding[],
   options: BuildVcapServicesOptions,
 ): Result<VcapServices, VcapCode> {

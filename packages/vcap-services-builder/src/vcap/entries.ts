@@ -1,14 +1,11 @@
 import type { Diagnostic, Result } from '@pureplane/core';
 import { conclude, createReporter, fail, limitExceeded, quote } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
-import {
-  addUnder,
-  type ParseCredentialsOptions,
-  readCredentials,
-  resolveRules,
-} from '../credentials/parse.js';
+import { type ParseCredentialsOptions, readCredentials, resolveRules } from '../credentials/parse.js';
 import { type FieldFault, Fields } from '../fields.js';
+import { addUnder, firstFindings } from '../findings.js';
 import { escapeLikeGo } from '../json/go.js';
+import { Budget } from '../limits.js';
 import { checkPlatform, type Platform, USER_PROVIDED } from '../platform.js';
 import { type CheckedBinding, checkBinding } from './binding.js';
 
@@ -50,9 +47,14 @@ export function buildEntries(bindings: unknown, options: EntryOptions): Result<E
   }
   const fault: FieldFault = (path, message) =>
     report.error('input-invalid', path, message, 'See the type Binding.');
-  const checked = Array.from(bindings, (binding, index) =>
-    checkBinding(new Fields(binding, [index], fault), index),
-  );
+  // All the bindings make one document.
+  const budget = new Budget(rules.limits);
+  const checked: CheckedBinding[] = [];
+  for (let index = 0; index < bindings.length && !budget.refusal; index++) {
+    const binding = checkBinding(new Fields(bindings[index], [index], fault), index, budget);
+    if (binding) checked.push(binding);
+  }
+  if (budget.refusal) return fail([...diagnostics, { ...budget.refusal, path: [checked.length] }]);
 
   const entries: Entry[] = [];
   for (const binding of select(checked, platform)) {
@@ -65,14 +67,22 @@ export function buildEntries(bindings: unknown, options: EntryOptions): Result<E
       );
       continue;
     }
-    const credentials = readCredentials(binding.credentials, rules);
+    const credentials = readCredentials(binding.credentials, rules, budget);
     if (credentials.diagnostics.length > 0) {
-      const named = credentials.diagnostics.map((found) => ({
+      // Bindings share the limit, since each diagnostic copies a path that may be long.
+      const { limits } = rules;
+      const shown = firstFindings(
+        credentials.diagnostics,
+        limits,
+        limits.maxDiagnostics - diagnostics.length,
+      );
+      const named = shown.map((found) => ({
         ...found,
         message: `${found.message} This concerns ${describeBinding(binding)}.`,
       }));
       addUnder(diagnostics, [binding.index, binding.credentialsField], named);
     }
+    if (budget.refusal) break;
     if (!credentials.ok) continue;
     entries.push((platform === 'cf' ? cfEntry : korifiEntry)(binding, credentials.value));
     if (platform === 'korifi' && binding.name === '') {

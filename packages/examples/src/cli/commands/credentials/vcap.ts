@@ -66,15 +66,8 @@ async function findBindings(invocation: Invocation, app: string): Promise<Bindin
   if (namespaces.length > 1) {
     throw new UsageError(`The app is in ${namespaces.join(' and ')}. Choose with --namespace.`);
   }
-  const [namespace] = namespaces;
-  if (namespace !== undefined) {
-    return report.take(collectBindings(objects, { app, namespace, limits }), locateAmong(manifests));
-  }
-  // Without this, a mistyped guid would give `{}`.
-  const message = `The input has no CFApp ${JSON.stringify(app)}, and no binding of it.`;
-  const hint = 'Give the app’s guid, which is the name of its CFApp, and check the namespace.';
-  report.add({ code: 'app-not-found', severity: 'error', path: [], message, hint });
-  return undefined;
+  const [namespace = given] = namespaces;
+  return report.take(collectBindings(objects, { app, namespace, limits }), locateAmong(manifests));
 }
 
 function namespacesOf(app: string, objects: readonly KubernetesObject[]): string[] {
