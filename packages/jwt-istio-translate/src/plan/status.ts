@@ -40,7 +40,9 @@ export function planStatus(
         }
       : { state: STATES[code], description };
   const { lastProcessedTime: _, ...current } = isRecord(apiRule.status) ? apiRule.status : {};
-  if (jsonEqual(current, status)) return undefined;
+  // A cluster that stores a later version keeps only this much of a v1beta1 status.
+  const kept = 'APIRuleStatus' in status ? { APIRuleStatus: status.APIRuleStatus } : status;
+  if (jsonEqual(current, status) || jsonEqual(current, kept)) return undefined;
   return planPatch(
     apiRule,
     { ...apiRule, status: { ...status, lastProcessedTime: formatTime(now) } },
