@@ -44,7 +44,6 @@ export type { Status } from './model/status.js';
 export type { Evaluation, TraceStep } from './model/trace.js';
 export type { Decision, Verdict } from './model/verdict.js';
 export { createRbacAuthorizer, type RbacAuthorizer, type RbacAuthorizerOptions } from './rbac/authorizer.js';
-export type { PolicyAuthorizer } from './rbac/inspector.js';
 export type { WatchEvent } from './rbac/load.js';
 export type { PolicyRule, Subject } from './rbac/objects.js';
 export {

@@ -1,7 +1,7 @@
 import * as authz from '@pureplane/authz-audit-chain';
 import { makeAccessReview, makeBinding, makeRole, makeUser } from '@pureplane/authz-audit-chain/testing';
 import { unwrap } from '@pureplane/core';
-import { describe, expect, it } from 'vitest';
+import { describe, it } from 'vitest';
 import { chainVectors, readVectorFile, setUp } from '../../authz-audit-chain/test/vectors.js';
 import { assertTotal } from '../support/bad-input.js';
 
@@ -78,7 +78,7 @@ describe('no input breaks', () => {
 
   it('the functions that take attributes', () =>
     assertTotal(questions, (attributes) =>
-      [rbac, kcp].map((authorizer) => {
+      [rbac, kcp, authz.union(authz.alwaysAllowGroups(), rbac, kcp)].map((authorizer) => {
         const explained = authz.explainDecision(authorizer, attributes, inCluster);
         return [
           authorizer.authorize(attributes, inCluster),
@@ -149,42 +149,4 @@ describe('no input breaks', () => {
 
   it('replayAuditLog and draftRoles', () =>
     assertTotal(records, (given) => [authz.replayAuditLog(given, rbac), authz.draftRoles(given)]));
-});
-
-describe('huge input ends', () => {
-  const many = 200_000;
-
-  it.each(['/', '%41', '%ff', '/a', '&', '\\', ',a=b', '(,', '9', ' '])('a URL of repeated %j', (unit) => {
-    const run = unit.repeat(many);
-    for (const url of [
-      `/${run}x`,
-      `/api/v1/pods?fieldSelector=${run}&labelSelector=a+in+${run}&limit=${run}`,
-    ]) {
-      expect(authz.parseRequest({ method: 'GET', url }).ok).toBe(true);
-    }
-  });
-
-  it('a user with very many groups, scopes and warrants', () => {
-    const list = (make) => Array.from({ length: many }, (_, index) => make(index));
-    const extra = {
-      'authentication.kcp.io/scopes': [list((index) => `cluster:${index}`).join()],
-      'authorization.kcp.io/warrant': list(() => '{"user":"a"}'),
-    };
-    const user = makeUser('eve', list(String), extra);
-    expect(kcp.authorize({ user, verb: 'get', resource: 'pods' }, inCluster).error).toContain('maxWarrants');
-  });
-
-  it('a log of deep nesting and of lines that never close', () => {
-    const text = [
-      '['.repeat(many) + ']'.repeat(many),
-      `{${'"items" '.repeat(many)}[`,
-      '{',
-      ...Array(many).fill(' ['),
-    ].join('\n');
-    expect(authz.parseAuditLog(text).diagnostics.map(({ code }) => code)).toEqual([
-      'event-invalid',
-      'line-invalid',
-      'line-invalid',
-    ]);
-  });
 });

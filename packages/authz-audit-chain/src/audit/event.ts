@@ -15,6 +15,7 @@ import {
 } from '../chain/annotations.js';
 import { NO_ATTRIBUTES, type RequestAttributes, type User } from '../model/attributes.js';
 import type { AuthzCode } from '../model/codes.js';
+import { isFull, truncate } from '../model/diagnostics.js';
 import { Fields } from '../model/fields.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { CLUSTER_ANNOTATION, WORKSPACE_ANNOTATION } from '../model/names.js';
@@ -56,12 +57,12 @@ function readUser(fields: Fields): User {
   return { name: fields.text('username'), uid: fields.text('uid'), groups: fields.texts('groups'), extra };
 }
 
-function readRequest(event: Fields): RequestAttributes {
+function readRequest(event: Fields, options: AuditOptions): RequestAttributes {
   const user = readUser(event.child(event.has('impersonatedUser') ? 'impersonatedUser' : 'user'));
   const verb = event.text('verb');
   const { url } = splitClusterPrefix(event.text('requestURI'));
   const fromUrl = (): Partial<RequestAttributes> => {
-    const parsed = parseRequest({ method: verb === 'create' ? 'POST' : 'GET', url });
+    const parsed = parseRequest({ method: verb === 'create' ? 'POST' : 'GET', url }, options);
     return parsed.ok ? parsed.value : {};
   };
   if (!event.has('objectRef')) return { ...NO_ATTRIBUTES, ...fromUrl(), user, verb };
@@ -150,9 +151,13 @@ export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Res
     );
     return fail(diagnostics);
   }
-  const event = new Fields(input, (path, message) => report.error('event-invalid', path, message));
+  const event = new Fields(input, (path, message) => {
+    if (!isFull(diagnostics, limits)) report.error('event-invalid', path, message);
+  });
+  if (typeof input.requestURI === 'string' && input.requestURI.length > limits.maxFieldBytes)
+    return fail([limitExceeded('The URL', 'maxFieldBytes', limits, ['requestURI'])]);
   const annotations = event.map('annotations', (entries, key) => entries.text(key));
-  const attributes = readRequest(event);
+  const attributes = readRequest(event, options);
   const cluster = annotations[CLUSTER_ANNOTATION] ?? annotations[WORKSPACE_ANNOTATION] ?? '';
   const found = [readSteps(annotations, domains.request), readSteps(annotations, domains.review)];
   if (found.some(({ length }) => length > limits.maxSteps)) {
@@ -187,7 +192,7 @@ export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Res
       ),
     ],
   };
-  return conclude(record, diagnostics);
+  return conclude(record, truncate(diagnostics, limits));
 }
 
 /** Some log pipelines write every value as text. */

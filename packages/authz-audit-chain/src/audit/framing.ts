@@ -1,16 +1,38 @@
+import type { Diagnostic, Limits } from '@pureplane/core';
+import { limitExceeded } from '@pureplane/core/internal';
+import type { AuthzCode } from '../model/codes.js';
+import { parseJson } from '../model/json.js';
 import type { Line } from './lines.js';
+
+/** Why a part of a log was skipped. */
+export type Fault = Omit<Diagnostic<AuthzCode>, 'severity'>;
 
 /** A JSON value of a log, or why what stands at that line is none. */
 export type Frame =
   | { readonly line: number; readonly value: unknown; readonly hasReplacement: boolean }
-  | { readonly line: number; readonly fault: 'syntax' | 'unfinished' | 'size' };
+  | { readonly line: number; readonly fault: Fault };
 
-/** An object that spans lines. Its `lines` are dropped once it is too long. */
+/** An object that spans lines. Its `lines` are dropped once it is past a limit. */
 interface OpenObject {
   readonly line: number;
-  lines: string[] | undefined;
+  lines: string[];
   length: number;
   depth: number;
+  excess?: Fault;
+}
+
+const HINT = 'Give one event a line, indented events, or an EventList.';
+
+function invalidLine(line: number, message: string): Frame {
+  return { line, fault: { code: 'line-invalid', path: [], message, hint: HINT } };
+}
+
+function cutOff(open: { readonly line: number } | undefined): Frame[] {
+  return open ? [invalidLine(open.line, 'The value that starts here is cut off.')] : [];
+}
+
+function skippedFor(limit: 'maxInputBytes' | 'maxValues', limits: Limits): Fault {
+  return limitExceeded('An event was skipped, since it', limit, limits);
 }
 
 const LIST_START = /"items"\s*:\s*\[$/;
@@ -29,13 +51,15 @@ function depthChange(text: string): number {
   return change;
 }
 
-function parse(line: number, text: string): Frame {
-  try {
-    const value: unknown = JSON.parse(text.endsWith(',') ? text.slice(0, -1) : text);
-    return { line, value, hasReplacement: text.includes('\ufffd') };
-  } catch {
-    return { line, fault: 'syntax' }; // The cause quotes the line, which may hold a Secret.
-  }
+function parse(line: number, text: string, limits: Limits): Frame {
+  // A failing parse is slow, and a log may be mixed with any amount of plain text.
+  const isPlain = !text.startsWith('{') && !text.startsWith('[');
+  const parsed = isPlain ? undefined : parseJson(text.endsWith(',') ? text.slice(0, -1) : text, limits);
+  const [excess] = parsed?.diagnostics ?? [];
+  if (excess) return { line, fault: { ...excess, message: `${excess.message} The event was skipped.` } };
+  if (!parsed?.ok || parsed.value === undefined)
+    return invalidLine(line, 'Skipped, since it is not a JSON object.');
+  return { line, value: parsed.value, hasReplacement: text.includes('\ufffd') };
 }
 
 /**
@@ -43,17 +67,18 @@ function parse(line: number, text: string): Frame {
  * it closes, and an indented list is entered, so that its items are found one at a time.
  */
 export class Framer {
-  private readonly maxLength: number;
+  private readonly limits: Limits;
   private object: OpenObject | undefined;
   private list: { readonly line: number; depth: number; isPastItems: boolean } | undefined;
 
-  constructor(maxLength: number) {
-    this.maxLength = maxLength;
+  constructor(limits: Limits) {
+    this.limits = limits;
   }
 
   /** The values that a line completes. */
   push({ number, text: raw }: Line): Frame[] {
-    if (raw === undefined) return [...this.abandon(), { line: number, fault: 'size' }];
+    if (raw === undefined)
+      return [...this.abandon(), { line: number, fault: skippedFor('maxInputBytes', this.limits) }];
     // This also trims the byte order mark of each file that was joined into the log.
     const text = raw.trim();
     if (text === '') return [];
@@ -68,13 +93,13 @@ export class Framer {
     const open = this.object ?? this.list;
     this.object = undefined;
     this.list = undefined;
-    return open ? [{ line: open.line, fault: 'unfinished' }] : [];
+    return cutOff(open);
   }
 
   private abandon(): Frame[] {
     const open = this.object;
     this.object = undefined;
-    return open ? [{ line: open.line, fault: 'unfinished' }] : [];
+    return cutOff(open);
   }
 
   private start(line: number, text: string): Frame[] {
@@ -90,7 +115,7 @@ export class Framer {
     ) {
       this.list = { line, depth: depthChange(text), isPastItems: false };
     } else {
-      return [parse(line, text)];
+      return [parse(line, text, this.limits)];
     }
     return [];
   }
@@ -98,16 +123,16 @@ export class Framer {
   private extend(object: OpenObject, text: string): Frame[] {
     object.depth += depthChange(text);
     object.length += text.length;
-    if (object.length > this.maxLength) object.lines = undefined;
-    object.lines?.push(text);
+    object.lines.push(text);
+    if (object.length > this.limits.maxInputBytes) object.excess ??= skippedFor('maxInputBytes', this.limits);
+    if (object.lines.length > this.limits.maxValues) object.excess ??= skippedFor('maxValues', this.limits);
+    if (object.excess) object.lines.length = 0;
     const isList = object.depth === 2 && LIST_START.test(text);
     if (object.depth > 0 && !isList) return [];
     this.object = undefined;
-    if (!isList)
-      return [
-        object.lines ? parse(object.line, object.lines.join('\n')) : { line: object.line, fault: 'size' },
-      ];
-    this.list = { line: object.line, depth: 2, isPastItems: false };
+    const { line, lines, excess } = object;
+    if (!isList) return [excess ? { line, fault: excess } : parse(line, lines.join('\n'), this.limits)];
+    this.list = { line, depth: 2, isPastItems: false };
     return [];
   }
 }

@@ -4,7 +4,7 @@ export interface Line {
   readonly text: string | undefined;
 }
 
-const LINE_BREAK = /\r\n|\n|\r/;
+const LINE_BREAK = /\r\n?|\n/g;
 
 /** Cuts chunks of text or bytes into lines, and holds no more than one line at a time. */
 export class LineSplitter {
@@ -20,19 +20,19 @@ export class LineSplitter {
   }
 
   /** The lines that a chunk completes. */
-  push(chunk: string | Uint8Array): Line[] {
+  *push(chunk: string | Uint8Array): Generator<Line> {
     let text = typeof chunk === 'string' ? chunk : this.decode(chunk);
-    if (text === '') return [];
+    if (text === '') return;
     const completesBreak = this.endedInReturn && text.startsWith('\n');
     this.endedInReturn = text.endsWith('\r');
     if (completesBreak) text = text.slice(1);
-    const lines: Line[] = [];
-    for (const [index, piece] of text.split(text.includes('\r') ? LINE_BREAK : '\n').entries()) {
-      if (index > 0) lines.push(this.take());
-      const fits = this.partial !== undefined && this.partial.length + piece.length <= this.maxLength;
-      this.partial = fits ? this.partial + piece : undefined;
+    let start = 0;
+    for (const { 0: lineBreak, index } of text.matchAll(LINE_BREAK)) {
+      this.extend(text.slice(start, index));
+      start = index + lineBreak.length;
+      yield this.take();
     }
-    return lines;
+    this.extend(text.slice(start));
   }
 
   /** What is left, as the last line. */
@@ -40,6 +40,11 @@ export class LineSplitter {
     const rest = this.firstByte === undefined ? this.decoder?.decode() : String.fromCharCode(this.firstByte);
     this.firstByte = undefined;
     return [...this.push(rest ?? ''), this.take()];
+  }
+
+  private extend(piece: string): void {
+    const fits = this.partial !== undefined && this.partial.length + piece.length <= this.maxLength;
+    this.partial = fits ? this.partial + piece : undefined;
   }
 
   private take(): Line {

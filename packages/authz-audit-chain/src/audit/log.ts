@@ -1,9 +1,10 @@
 import type { Diagnostic, Result } from '@pureplane/core';
 import { fail, isRecord, limitExceeded, resolveLimits, succeed } from '@pureplane/core/internal';
 import type { AuthzCode } from '../model/codes.js';
+import { isFull, truncate } from '../model/diagnostics.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { type AuditOptions, type AuditRecord, parseAuditEvent } from './event.js';
-import { type Frame, Framer } from './framing.js';
+import { type Fault, type Frame, Framer } from './framing.js';
 import { LineSplitter } from './lines.js';
 
 /** The requests that ended in one part of a log, and warnings about what was skipped there. */
@@ -22,29 +23,8 @@ export interface AuditLogReader {
 
 const OPEN_STAGES = ['RequestReceived', 'ResponseStarted'];
 
-function warningAt(line: number, diagnostic: Omit<Diagnostic<AuthzCode>, 'severity'>): Diagnostic<AuthzCode> {
-  return {
-    ...diagnostic,
-    severity: 'warning',
-    message: `At line ${line}: ${diagnostic.message}`,
-    position: { line, column: 1 },
-  };
-}
-
-function describeFault(
-  fault: 'syntax' | 'unfinished' | 'size',
-  limits: AuthzLimits,
-): Omit<Diagnostic<AuthzCode>, 'severity'> {
-  if (fault === 'size') return limitExceeded('An event was skipped, since it', 'maxInputBytes', limits);
-  const message =
-    fault === 'syntax' ? 'Skipped, since it is not JSON.' : 'The value that starts here is cut off.';
-  return {
-    code: 'line-invalid',
-    path: [],
-    message,
-    hint: 'Give one event a line, indented events, or an EventList.',
-  };
-}
+/** How much of a log that is given whole is read between two looks at the limits. */
+const SLICE_LENGTH = 65_536;
 
 /** The events of a list, or the value itself. */
 function eventsOf(value: unknown): readonly unknown[] {
@@ -66,10 +46,16 @@ function eventsOf(value: unknown): readonly unknown[] {
 export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader {
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   const eventOptions = { domains: options.domains, limits: options.limits };
-  const [splitter, framer] = [new LineSplitter(limits.maxInputBytes), new Framer(limits.maxInputBytes)];
+  const [splitter, framer] = [new LineSplitter(limits.maxInputBytes), new Framer(limits)];
   const open = new Map<string, AuditRecord>();
 
-  const settle = (record: AuditRecord, line: number, { records, diagnostics }: AuditBatch): void => {
+  const warn = ({ diagnostics }: AuditBatch, line: number, fault: Fault, effect = ''): void => {
+    if (isFull(diagnostics, limits)) return;
+    const message = `At line ${line}: ${fault.message}${effect && ` ${effect}`}`;
+    diagnostics.push({ ...fault, severity: 'warning', message, position: { line, column: 1 } });
+  };
+  const settle = (record: AuditRecord, line: number, batch: AuditBatch): void => {
+    const { records } = batch;
     // A client can choose its audit ID, so the ID alone would let one request hide another.
     const key = `${record.auditID} ${record.time}`;
     open.delete(key);
@@ -77,12 +63,7 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
     else records.push(record);
     if (open.size <= limits.maxOpenRequests) return;
     const exceeded = limitExceeded('The number of open requests', 'maxOpenRequests', limits);
-    diagnostics.push(
-      warningAt(line, {
-        ...exceeded,
-        message: `${exceeded.message} They are given as they stand, and may come again.`,
-      }),
-    );
+    warn(batch, line, exceeded, 'They are given as they stand, and may come again.');
     flush(records);
   };
   const flush = (records: AuditRecord[]): void => {
@@ -93,24 +74,23 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
     for (const frame of frames) {
       const { line } = frame;
       if ('fault' in frame) {
-        batch.diagnostics.push(warningAt(line, describeFault(frame.fault, limits)));
+        warn(batch, line, frame.fault);
         continue;
       }
       if (frame.hasReplacement) {
         const message =
           'It holds U+FFFD, the mark of bytes that could not be decoded, so a name may be wrong.';
-        batch.diagnostics.push(
-          warningAt(line, { code: 'encoding-invalid', path: [], message, hint: 'Save the log as UTF-8.' }),
-        );
+        warn(batch, line, { code: 'encoding-invalid', path: [], message, hint: 'Save the log as UTF-8.' });
       }
-      for (const event of eventsOf(frame.value)) {
+      const events = eventsOf(frame.value);
+      if (events.length > limits.maxResults) {
+        warn(batch, line, limitExceeded('The list was skipped, since it', 'maxResults', limits));
+        continue;
+      }
+      for (const event of events) {
         const read = parseAuditEvent(event, eventOptions);
         if (read.ok) settle({ ...read.value, line }, line, batch);
-        for (const fault of read.diagnostics) {
-          batch.diagnostics.push(
-            warningAt(line, { ...fault, message: `${fault.message} The event was skipped.` }),
-          );
-        }
+        for (const fault of read.diagnostics) warn(batch, line, fault, 'The event was skipped.');
       }
     }
   };
@@ -127,21 +107,28 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
       } else {
         for (const line of splitter.push(chunk)) consume(framer.push(line), batch);
       }
-      return batch;
+      return { records: batch.records, diagnostics: truncate(batch.diagnostics, limits) };
     },
     end: () => {
       const batch: AuditBatch = { records: [], diagnostics: [] };
       for (const line of splitter.end()) consume(framer.push(line), batch);
       consume(framer.end(), batch);
       flush(batch.records);
-      return batch;
+      return { records: batch.records, diagnostics: truncate(batch.diagnostics, limits) };
     },
   };
 }
 
+function* batchesOf(input: string | Uint8Array, reader: AuditLogReader): Generator<AuditBatch> {
+  if (typeof input !== 'string' && !(input instanceof Uint8Array)) return yield reader.read(input);
+  for (let start = 0; start < input.length; start += SLICE_LENGTH)
+    yield reader.read(input.slice(start, start + SLICE_LENGTH));
+  yield reader.end();
+}
+
 /**
- * Reads a whole audit log, as {@link createAuditLogReader} does. It fails only if there is something in the
- * input and none of it is an audit event.
+ * Reads a whole audit log, as {@link createAuditLogReader} does. It fails if there is something in the
+ * input and none of it is an audit event, or past `maxResults` records or `maxDiagnostics` warnings.
  *
  * @example
  * for (const { trace } of unwrap(parseAuditLog(text))) console.log(formatTrace(trace));
@@ -150,10 +137,21 @@ export function parseAuditLog(
   input: string | Uint8Array,
   options: AuditOptions = {},
 ): Result<AuditRecord[], AuthzCode> {
-  const reader = createAuditLogReader(options);
-  const batches = [reader.read(input), reader.end()];
-  const records = batches.flatMap((batch) => batch.records);
-  const diagnostics = batches.flatMap((batch) => batch.diagnostics);
+  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
+  const { records, diagnostics }: AuditBatch = { records: [], diagnostics: [] };
+  const refuse = (what: string, limit: keyof AuthzLimits): Result<never, AuthzCode> => {
+    const hint = `Stream the log through createAuditLogReader, or raise limits.${limit}.`;
+    return fail([
+      { ...limitExceeded(what, limit, limits), hint },
+      ...diagnostics.slice(0, limits.maxDiagnostics),
+    ]);
+  };
+  for (const batch of batchesOf(input, createAuditLogReader(options))) {
+    for (const record of batch.records) records.push(record);
+    for (const diagnostic of batch.diagnostics) diagnostics.push(diagnostic);
+    if (records.length > limits.maxResults) return refuse('The number of records', 'maxResults');
+    if (isFull(diagnostics, limits)) return refuse('The number of warnings', 'maxDiagnostics');
+  }
   if (records.length > 0 || diagnostics.length === 0) return succeed(records, diagnostics);
   return fail(diagnostics.map((diagnostic) => ({ ...diagnostic, severity: 'error' })));
 }

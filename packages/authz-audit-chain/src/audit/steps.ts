@@ -21,7 +21,8 @@ function splitReason(text: string): Omit<Verdict, 'decision'> {
 /** The steps that wrote annotations in a domain, not yet nested. Other keys are ignored. */
 export function readSteps(annotations: Readonly<Record<string, string>>, domain: string): TraceStep[] {
   const steps: TraceStep[] = [];
-  for (const [name, decision] of Object.entries(annotations)) {
+  for (const name of Object.keys(annotations)) {
+    const decision = annotations[name];
     if (!name.startsWith(`${domain}/`) || !name.endsWith('-decision') || !isDecision(decision)) continue;
     const key = name.slice(domain.length + 1, -'-decision'.length);
     const { reason, error } = splitReason(annotations[`${domain}/${key}-reason`] ?? '');

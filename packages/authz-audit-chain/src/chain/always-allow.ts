@@ -7,10 +7,13 @@ import { type Verdict, verdictOf } from '../model/verdict.js';
 import { authorizeWith } from './guard.js';
 
 /** An authorizer that asks no other. It shows in a trace under `key`, and writes no annotation. */
-export function leafAuthorizer(key: string, decide: (attributes: RequestAttributes) => Verdict): Authorizer {
-  const step = (attributes: RequestAttributes, { recorder }: AuthorizationContext): Verdict => {
-    const verdict = decide(attributes);
-    recorder?.steps.push(closeStep(openStep(key, false), verdict));
+export function leafAuthorizer(
+  key: string,
+  decide: (attributes: RequestAttributes, context: AuthorizationContext) => Verdict,
+): Authorizer {
+  const step = (attributes: RequestAttributes, context: AuthorizationContext): Verdict => {
+    const verdict = decide(attributes, context);
+    context.recorder?.steps.push(closeStep(openStep(key, false), verdict));
     return verdict;
   };
   return { authorize: authorizeWith(step) };

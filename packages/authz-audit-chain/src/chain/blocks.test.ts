@@ -79,13 +79,13 @@ describe('a broken step', () => {
 });
 
 describe('gate', () => {
-  const echo = { authorize: ({ user }) => ({ decision: 'Denied', reason: user.name, error: 'e' }) };
+  const echo = { authorize: ({ user }) => ({ decision: 'Denied', reason: 'next', error: user.name }) };
 
   it.each([
-    [{ delegate: 'why' }, { decision: 'Denied', reason: 'delegating due to why', error: 'e' }],
+    [{ delegate: 'why' }, { decision: 'Denied', reason: 'delegating due to why', error: ask.user.name }],
     [
-      { delegate: 'why', keepReason: true, attributes: { user: { name: 'bob' } } },
-      { decision: 'Denied', reason: 'bob', error: 'e' },
+      { delegate: 'why', attributes: { user: { name: 'bob' } } },
+      { decision: 'Denied', reason: 'delegating due to why', error: 'bob' },
     ],
     [
       { delegate: 'why', attributes: { verb: 1 } },

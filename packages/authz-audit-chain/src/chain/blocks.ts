@@ -6,6 +6,7 @@ import {
   FRONTEND,
   frontendOf,
 } from '../model/authorizer.js';
+import { INSPECTORS, type Inspectable, inspectorsOf } from '../rbac/inspector.js';
 import { authorizeWith, guardAuthorizer, guardCheck } from './guard.js';
 import {
   anonymousReason,
@@ -39,10 +40,14 @@ export interface ChainOptions<Check = GateCheck, Member = Authorizer> {
   readonly authorizers: readonly (readonly [name: string, authorizer: Member])[];
 }
 
-/** A chain built around kcp's authorizer still routes requests as kcp does. */
-function publish(step: Step<RequestAttributes>, parts: readonly AsyncAuthorizer[]): AsyncAuthorizer {
+/** A chain can be explained by the policies in it, and around kcp's authorizer it still routes as kcp does. */
+function publish(step: Step<RequestAttributes>, parts: readonly AsyncAuthorizer[]): Inspectable {
   const frontend = parts.map(frontendOf).find(Boolean);
-  return { authorize: authorizeWith(step), ...(frontend && { [FRONTEND]: frontend }) };
+  return {
+    authorize: authorizeWith(step),
+    [INSPECTORS]: [...new Set(parts.flatMap(inspectorsOf))],
+    ...(frontend && { [FRONTEND]: frontend }),
+  };
 }
 
 /**

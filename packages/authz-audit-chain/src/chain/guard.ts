@@ -40,7 +40,7 @@ function readRuling(answer: unknown): Ruling<RequestAttributes> {
   if (typeof answer.delegate !== 'string' || answer.decision !== undefined) {
     return { ...readVerdict(answer), detail };
   }
-  const delegation = { delegate: answer.delegate, keepReason: answer.keepReason === true, detail };
+  const delegation = { delegate: answer.delegate, detail };
   if (answer.attributes === undefined) return delegation;
   const attributes = readAttributes(answer.attributes);
   return typeof attributes === 'string' ? brokenStep(attributes) : { ...delegation, attributes };

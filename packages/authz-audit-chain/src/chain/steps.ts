@@ -14,18 +14,19 @@ export interface Delegation<Question> {
   delegate: string;
   /** What the next step is asked instead, such as the same action for another user. */
   attributes?: Question;
-  /** Returns the next step's reason in place of the gate's own. */
-  keepReason?: boolean;
 }
 
 /** What a gate rules: its own verdict, or a delegation. `detail` goes to the trace and nowhere else. */
 export type Ruling<Question> = (Verdict | Delegation<Question>) & { detail?: string | undefined };
 
+/** A {@link Ruling} of our own gates. `keepReason` returns the next step's reason, as kcp 0.11 does in one place. */
+export type OwnRuling<Question> = Ruling<Question> & { keepReason?: boolean };
+
 /** The test that a gate makes. */
 export type Check<Question> = (
   question: Question,
   context: AuthorizationContext,
-) => Eventually<Ruling<Question>>;
+) => Eventually<OwnRuling<Question>>;
 
 export const DELEGATING = 'delegating due to ';
 
@@ -88,8 +89,8 @@ export function tracedStep<Question>(key: string, audited: boolean, inner: Step<
     if (context.recorder === undefined) return inner(question, context);
     const recorder = openStep(key, audited);
     context.recorder.steps.push(recorder);
-    const { cluster, deepReview } = context;
-    return andThen(inner(question, { cluster, deepReview, recorder }), (verdict) => {
+    const { cluster, deepReview, asked } = context;
+    return andThen(inner(question, { cluster, deepReview, recorder, asked }), (verdict) => {
       closeStep(recorder, verdict);
       return verdict;
     });

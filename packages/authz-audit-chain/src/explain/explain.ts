@@ -1,11 +1,17 @@
 import type { NewObject, Result } from '@pureplane/core';
 import { succeed } from '@pureplane/core/internal';
 import { traceDecision } from '../chain/evaluate.js';
-import { type Attributes, combinedResource, parseAttributes } from '../model/attributes.js';
-import type { AuthorizationOptions } from '../model/authorizer.js';
+import {
+  type Attributes,
+  combinedResource,
+  parseAttributes,
+  type RequestAttributes,
+} from '../model/attributes.js';
+import type { AuthorizationOptions, Authorizer } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
-import type { Evaluation } from '../model/trace.js';
-import { INSPECTOR, type PolicyAuthorizer, type Requirement } from '../rbac/inspector.js';
+import { decidingSteps, type Evaluation } from '../model/trace.js';
+import { type Inspection, inspectorsOf, type Requirement } from '../rbac/inspector.js';
+import { inspect } from './inspect.js';
 import { buildGrant, ruleFor, subjectOf } from './least-privilege.js';
 import { findNearMisses, NEAR_MISS_KINDS, type NearMiss } from './near-misses.js';
 
@@ -42,44 +48,75 @@ function isMet({ policies, users, attributes }: Requirement): boolean {
   return policies.some((policy) => policy.decide(users, attributes).decision === 'Allowed');
 }
 
+function nearMissesOf({ requirement, obstacles, identityNotes }: Inspection): NearMiss[] {
+  return [
+    ...obstacles().flatMap(({ key: step, message, unmet }): NearMiss[] => [
+      { kind: 'gate', message, step },
+      ...(unmet ? findNearMisses(unmet) : []).map((miss) => ({ ...miss, step })),
+    ]),
+    ...identityNotes().map((message): NearMiss => ({ kind: 'identity', message })),
+    ...(isMet(requirement) ? [] : findNearMisses(requirement)),
+  ];
+}
+
+/** What each thing that a policy lacks would take: objects, or `undefined` if no role would do. */
+function grantsFor({ requirement, obstacles }: Inspection): (NewObject[] | undefined)[] {
+  const lacks = [...obstacles().map(({ unmet }) => unmet), ...(isMet(requirement) ? [] : [requirement])];
+  return lacks.map((lack) => lack && grantFor(lack));
+}
+
+/** The steps that answered in place of any policy. */
+function interceptions({ steps }: Evaluation): NearMiss[] {
+  return decidingSteps(steps).map(({ key, reason, error }) => ({
+    kind: 'gate',
+    message: `Step ${key} refuses before RBAC is asked: ${error ?? (reason || 'it gives no reason')}`,
+    step: key,
+  }));
+}
+
 /**
  * Decides, and says why. For a refusal it finds every gate in the way, the bindings that almost allow, and
  * the smallest roles and bindings that would. It reads the whole policy, so keep it off the request path.
+ * The authorizer is an RBAC or kcp one, or a chain that the building blocks made around one.
  *
  * @example
  * const explanation = unwrap(explainDecision(rbac, { user, verb: 'get', resource: 'pods', subresource: 'log' }));
  * explanation.nearMisses[0]; // { kind: 'false-wildcard', message: '… has the resource "pods/*", which is no…' }
  */
 export function explainDecision(
-  authorizer: PolicyAuthorizer,
+  authorizer: Authorizer,
   attributes: Attributes,
   options: ExplainDecisionOptions = {},
 ): Result<Explanation, AuthzCode> {
   const parsed = parseAttributes(attributes);
   if (!parsed.ok) return parsed;
-  const [request, inspector] = [parsed.value, authorizer[INSPECTOR]];
-  const evaluation = traceDecision(authorizer, request, options);
-  const final = inspector.requirement(request, options);
-  const effectiveUsers = final.users.map(({ name, groups }) => ({ name, groups: [...groups] }));
+  // A user's own gate may keep the question from a policy, or change it on the way.
+  const asked = new Map<object, RequestAttributes>();
+  const watched: Authorizer = {
+    authorize: (question, context) => authorizer.authorize(question, { ...context, asked }),
+  };
+  const evaluation = traceDecision(watched, parsed.value, options);
+  const inspected = inspect(authorizer, (inspector) =>
+    inspector(asked.get(inspector) ?? parsed.value, options),
+  );
+  if (!inspected.ok) return inspected;
+  const reached = inspected.value[inspectorsOf(authorizer).findIndex((inspector) => asked.has(inspector))];
+  const main = reached ?? inspected.value[0];
+  const effectiveUsers = (main?.requirement.users ?? []).map(({ name, groups }) => ({
+    name,
+    groups: [...groups],
+  }));
   if (evaluation.decision === 'Allowed') return succeed({ ...evaluation, effectiveUsers, nearMisses: [] });
 
-  const obstacles = inspector.obstacles(request, options);
-  const unmet = isMet(final) ? [] : [final];
-  const nearMisses: NearMiss[] = [
-    ...obstacles.flatMap(({ key: step, message, unmet: behind }): NearMiss[] => [
-      { kind: 'gate', message, step },
-      ...(behind ? findNearMisses(behind) : []).map((miss) => ({ ...miss, step })),
-    ]),
-    ...inspector.identityNotes(request, options).map((message): NearMiss => ({ kind: 'identity', message })),
-    ...unmet.flatMap(findNearMisses),
+  const nearMisses = [
+    ...(reached ? [] : interceptions(evaluation)),
+    ...inspected.value.flatMap(nearMissesOf),
   ];
   // The access check and the 05 steps see the same bindings, and one that dangles is one finding.
   const distinct = [...new Map(nearMisses.map((miss) => [miss.message, miss])).values()];
   distinct.sort((a, b) => NEAR_MISS_KINDS.indexOf(a.kind) - NEAR_MISS_KINDS.indexOf(b.kind));
-  const grants = [...obstacles.map((obstacle) => obstacle.unmet), ...unmet].map(
-    (lack) => lack && grantFor(lack),
-  );
-  const sufficient = grants.length > 0 && !grants.includes(undefined);
+  const grants = main ? grantsFor(main) : [];
+  const sufficient = reached !== undefined && grants.length > 0 && !grants.includes(undefined);
   return succeed({
     ...evaluation,
     effectiveUsers,

@@ -8,6 +8,13 @@ import type { Explanation } from './explain.js';
 
 const WORDS = { Allowed: 'allowed', Denied: 'denied', NoOpinion: 'no opinion', Delegated: 'passed' };
 
+/** Far more than any real reason. Escaping a text of megabytes would take many times its size. */
+const MAX_LINE_LENGTH = 10_000;
+
+function toLine(text: string): string {
+  return printable(text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}…` : text);
+}
+
 function describeQuestion(attributes: RequestAttributes): string {
   const { user, verb, resourceRequest, apiGroup, namespace, name, path } = attributes;
   const who = user.name === '' ? `groups ${user.groups.map(quote).join(', ')}` : quote(user.name);
@@ -64,7 +71,7 @@ export function formatTrace(trace: readonly Evaluation[]): string {
       heading(evaluation),
       ...drawSteps(evaluation.steps, decidingSteps(evaluation.steps), ''),
     ])
-    .map(printable)
+    .map(toLine)
     .join('\n');
 }
 
@@ -77,7 +84,7 @@ export function formatTrace(trace: readonly Evaluation[]): string {
 export function formatExplanation(explanation: Explanation): string {
   const { nearMisses, fix } = explanation;
   const section = (title: string, items: readonly string[]): string[] =>
-    items.length > 0 ? [title, ...items.map((item) => printable(`- ${item}`))] : [];
+    items.length > 0 ? [title, ...items.map((item) => toLine(`- ${item}`))] : [];
   const objects = (fix?.objects ?? []).map((object) => {
     const cluster = object.metadata?.annotations?.[CLUSTER_ANNOTATION];
     return formatRef(refOf(object)) + (cluster ? ` on cluster ${quote(cluster)}` : '');

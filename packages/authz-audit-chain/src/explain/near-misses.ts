@@ -5,7 +5,7 @@ import { combinedResource, type RequestAttributes, type User } from '../model/at
 import { splitServiceAccount } from '../model/names.js';
 import type { Requirement } from '../rbac/inspector.js';
 import { covers, coversName, coversPath, coversResource, ruleAllows } from '../rbac/match.js';
-import { type Rule, rbacRef, roleRefOf, type Subject } from '../rbac/objects.js';
+import { type Rule, rbacRef, roleRefOf } from '../rbac/objects.js';
 import { bindingsFor, type Finding, grantsAllowing } from './survey.js';
 
 /** The kinds of near miss, the likeliest cause of a refusal first. */
@@ -57,8 +57,9 @@ export function findNearMisses({ policies, users, attributes }: Requirement): Ne
     const miss = missOfBinding(found, attributes);
     if (miss) add(found, miss);
   }
+  const names = new Set(users.flatMap(lookalikes));
   for (const found of grantsAllowing(policies, attributes)) {
-    if (!users.some((user) => resembles(found.subject, user))) continue;
+    if (!names.has(plainName(found.subject.name))) continue;
     const { subject } = found;
     const name = subject.kind === 'ServiceAccount' ? `${subject.namespace}/${subject.name}` : subject.name;
     add(found, [
@@ -69,7 +70,7 @@ export function findNearMisses({ policies, users, attributes }: Requirement): Ne
   return misses;
 }
 
-function missOfBinding({ binding, rules }: Finding, request: RequestAttributes): Miss | undefined {
+function missOfBinding({ binding, policy, rules }: Finding, request: RequestAttributes): Miss | undefined {
   if (binding.namespace !== '' && binding.namespace !== request.namespace) {
     if (!rules?.some((rule) => ruleAllows(rule, request))) return undefined;
     const where =
@@ -78,7 +79,10 @@ function missOfBinding({ binding, rules }: Finding, request: RequestAttributes):
         : `this is in ${quote(request.namespace)}`;
     return ['namespace', `allows this only in the namespace ${quote(binding.namespace)}, and ${where}`];
   }
-  if (rules === undefined) return ['dangling-binding', 'applies to the user, but that role does not exist'];
+  if (rules === undefined) {
+    const problem = policy.hasRole(binding) ? 'is past the limit maxAggregationSteps' : 'does not exist';
+    return ['dangling-binding', `applies to the user, but that role ${problem}`];
+  }
   const misses = rules.map((rule) => missOfRule(rule, request));
   return NEAR_MISS_KINDS.map((kind) => misses.find((miss) => miss?.[0] === kind)).find(Boolean);
 }
@@ -155,10 +159,13 @@ function missOfPath(rule: Rule, path: string): Miss | undefined {
     : undefined;
 }
 
-/** The same name but for its kind, its case, its namespace, or the prefix of an API's consumers. */
-function resembles(subject: Subject, user: User): boolean {
-  const plain = (name: string): string => name.replace(BINDING_PREFIX, '').toLowerCase();
+/** A name without what people get wrong in it: its case, and the prefix of an API's consumers. */
+function plainName(name: string): string {
+  return name.replace(BINDING_PREFIX, '').toLowerCase();
+}
+
+/** The names of the subjects that resemble a user, whatever their kind and namespace. */
+function lookalikes(user: User): string[] {
   const account = splitServiceAccount(user.name);
-  const names = [user.name, ...user.groups, ...(account ? [account.name] : [])];
-  return names.some((name) => plain(name) === plain(subject.name));
+  return [user.name, ...user.groups, ...(account ? [account.name] : [])].map(plainName);
 }

@@ -1,18 +1,12 @@
-import type { ObjectRef, Result } from '@pureplane/core';
-import { succeed } from '@pureplane/core/internal';
-import { type Attributes, parseAttributes, type UserInfo } from '../model/attributes.js';
-import type { AuthorizationOptions } from '../model/authorizer.js';
+import type { LimitOptions, ObjectRef, Result } from '@pureplane/core';
+import { resolveLimits, succeed } from '@pureplane/core/internal';
+import type { Attributes, UserInfo } from '../model/attributes.js';
+import type { AsyncAuthorizer, AuthorizationOptions } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
-import { INSPECTOR, type PolicyAuthorizer } from '../rbac/inspector.js';
-import {
-  type PolicyRule,
-  type Rule,
-  rbacRef,
-  roleRefOf,
-  type Subject,
-  toPolicyRule,
-} from '../rbac/objects.js';
-import { bindingsFor, type Finding, grantsAllowing } from './survey.js';
+import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
+import { createRuleCopier, type PolicyRule, rbacRef, roleRefOf, type Subject } from '../rbac/objects.js';
+import { bindingsOfUser, requirementsOf } from './inspect.js';
+import { type Finding, grantsAllowing } from './survey.js';
 
 /** One rule that one binding gives one subject. It holds in the binding's namespace, or else everywhere. */
 export type Permission = {
@@ -25,17 +19,17 @@ export type Permission = {
 };
 
 /** Options of {@link whatCan}. */
-export interface WhatCanOptions extends AuthorizationOptions {
+export interface WhatCanOptions extends AuthorizationOptions, LimitOptions<AuthzLimits> {
   /** Leaves out the RoleBindings of other namespaces; `''` leaves out all. */
   readonly namespace?: string | undefined;
 }
 
-function toPermission({ subject, binding, cluster }: Finding, rule: Rule): Permission {
+function toPermission({ subject, binding, cluster }: Finding, rule: PolicyRule): Permission {
   return {
     subject: { ...subject },
     binding: rbacRef(binding),
     role: roleRefOf(binding),
-    rule: toPolicyRule(rule),
+    rule,
     cluster,
   };
 }
@@ -48,15 +42,17 @@ function toPermission({ subject, binding, cluster }: Finding, rule: Rule): Permi
  * unwrap(whoCan(rbac, { verb: 'get', resource: 'secrets', namespace: 'shop' })).map(({ subject }) => subject);
  */
 export function whoCan(
-  authorizer: PolicyAuthorizer,
+  authorizer: AsyncAuthorizer,
   action: Omit<Attributes, 'user'>,
   options: AuthorizationOptions = {},
 ): Result<Permission[], AuthzCode> {
-  const request = parseAttributes(action);
-  if (!request.ok) return request;
-  const { policies } = authorizer[INSPECTOR].requirement(request.value, options);
+  const requirements = requirementsOf(authorizer, action, options);
+  if (!requirements.ok) return requirements;
+  const copy = createRuleCopier();
   return succeed(
-    Array.from(grantsAllowing(policies, request.value), (found) => toPermission(found, found.rule)),
+    requirements.value.flatMap(({ policies, attributes }) =>
+      Array.from(grantsAllowing(policies, attributes), (found) => toPermission(found, copy(found.rule))),
+    ),
   );
 }
 
@@ -68,18 +64,23 @@ export function whoCan(
  * unwrap(whatCan(rbac, { name: 'ada', groups: ['system:authenticated'] }, { namespace: 'shop' }));
  */
 export function whatCan(
-  authorizer: PolicyAuthorizer,
+  authorizer: AsyncAuthorizer,
   user: UserInfo,
   options: WhatCanOptions = {},
 ): Result<Permission[], AuthzCode> {
-  const request = parseAttributes({ user });
-  if (!request.ok) return request;
-  const { policies, users } = authorizer[INSPECTOR].requirement(request.value, options);
-  const permissions = [...bindingsFor(policies, users, options.namespace)].flatMap((found) =>
+  const bindings = bindingsOfUser(
+    authorizer,
+    user,
+    options,
+    resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits),
+  );
+  if (!bindings.ok) return bindings;
+  const copy = createRuleCopier();
+  const permissions = bindings.value.flatMap((found) =>
     (found.rules ?? [])
       // A request for a URL has no namespace, so a RoleBinding never gives one.
       .filter((rule) => found.binding.namespace === '' || rule.nonResourceURLs.length === 0)
-      .map((rule) => toPermission(found, rule)),
+      .map((rule) => toPermission(found, copy(rule))),
   );
   return succeed(permissions);
 }

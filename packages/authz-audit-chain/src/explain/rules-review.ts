@@ -1,14 +1,14 @@
 import type { LimitOptions } from '@pureplane/core';
 import { resolveLimits, valueAt } from '@pureplane/core/internal';
-import { readAttributes, type UserInfo } from '../model/attributes.js';
+import type { UserInfo } from '../model/attributes.js';
+import type { AsyncAuthorizer } from '../model/authorizer.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { joinErrors } from '../model/verdict.js';
-import { INSPECTOR, type PolicyAuthorizer } from '../rbac/inspector.js';
-import { type PolicyRule, toPolicyRule } from '../rbac/objects.js';
+import { createRuleCopier, type PolicyRule } from '../rbac/objects.js';
 import { readBody } from '../review/body.js';
 import { V1 } from '../review/read.js';
 import { summarize } from '../review/status.js';
-import { bindingsFor } from './survey.js';
+import { bindingsOfUser } from './inspect.js';
 
 /** Options of {@link handleRulesReview}. */
 export interface RulesReviewOptions extends LimitOptions<AuthzLimits> {
@@ -38,11 +38,12 @@ export type RulesReview = {
  * handleRulesReview(rbac, { spec: { namespace: 'shop' } }, { user }).status.resourceRules;
  */
 export function handleRulesReview(
-  authorizer: PolicyAuthorizer,
+  authorizer: AsyncAuthorizer,
   review: unknown,
   options: RulesReviewOptions,
 ): RulesReview {
-  const body = readBody(review, resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits));
+  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
+  const body = readBody(review, limits);
   const given = body.ok ? valueAt(body.value, ['spec', 'namespace']) : undefined;
   const namespace = typeof given === 'string' ? given : '';
   const answer = (
@@ -62,15 +63,14 @@ export function handleRulesReview(
   });
   if (!body.ok) return answer([], true, summarize(body.diagnostics));
   if (namespace === '') return answer([], true, 'no namespace on request');
-  const attributes = readAttributes({ user: options.user });
-  if (typeof attributes === 'string') return answer([], true, attributes);
-  const { policies, users } = authorizer[INSPECTOR].requirement(attributes, options);
-  const found = [...bindingsFor(policies, users, namespace)];
+  const bindings = bindingsOfUser(authorizer, options.user, { cluster: options.cluster, namespace }, limits);
+  if (!bindings.ok) return answer([], true, summarize(bindings.diagnostics));
+  const [found, copy] = [bindings.value, createRuleCopier()];
   const missing = found.flatMap(({ rules, policy, binding }) =>
     rules ? [] : [policy.describeMissing(binding)],
   );
   return answer(
-    found.flatMap(({ rules = [] }) => rules.map(toPolicyRule)),
+    found.flatMap(({ rules = [] }) => rules.map(copy)),
     false,
     joinErrors(missing),
   );

@@ -43,7 +43,7 @@ export function* bindingsFor(
   namespace?: string,
 ): Generator<Finding> {
   for (const { cluster, policy, scope } of placesOf(policies, namespace)) {
-    const grants = [...new Set(holdingsOf(scope, users))]
+    const grants = holdingsOf(scope, users)
       .flatMap((holdings) => holdings.grants)
       .sort(compareGrants);
     for (const [index, grant] of grants.entries()) {

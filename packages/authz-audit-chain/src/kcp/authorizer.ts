@@ -2,28 +2,17 @@ import type { Diagnostic, LimitOptions, ObjectLike, Result } from '@pureplane/co
 import { conclude, fail, resolveLimits } from '@pureplane/core/internal';
 import { alwaysAllowGroups, alwaysAllowPaths } from '../chain/always-allow.js';
 import { authorizeWith, guardAuthorizer } from '../chain/guard.js';
-import { andThen, type Step, tracedStep, unionStep } from '../chain/steps.js';
+import { type Step, tracedStep, unionStep } from '../chain/steps.js';
 import type { RequestAttributes } from '../model/attributes.js';
-import {
-  type AsyncAuthorizer,
-  type AuthorizationOptions,
-  type Authorizer,
-  FRONTEND,
-  type Frontend,
-} from '../model/authorizer.js';
+import { type AsyncAuthorizer, type Authorizer, FRONTEND, type Frontend } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
+import { truncate } from '../model/diagnostics.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { TARGET_CLUSTER_EXTRA } from '../model/names.js';
-import { INSPECTOR, type Inspector, type PolicyAuthorizer } from '../rbac/inspector.js';
+import { verdictOf } from '../model/verdict.js';
+import { INSPECTORS, type Inspectable, type Inspector } from '../rbac/inspector.js';
 import { loadEvent, loadObjects, type Review, type WatchEvent } from '../rbac/load.js';
-import {
-  createGates,
-  createNumberedChain,
-  type Gates,
-  identityNotes,
-  obstaclesOf,
-  requirementOf,
-} from './chain.js';
+import { createGates, createNumberedChain, identityNotes, obstaclesOf, requirementOf } from './chain.js';
 import { createFrontend } from './frontend.js';
 import { type Inquiry, inquire } from './inquiry.js';
 import { createLoader, type ShardOptions } from './load.js';
@@ -58,7 +47,7 @@ export interface AsyncKcpAuthorizer extends AsyncAuthorizer {
 }
 
 /** kcp's authorizer over one shard's objects. */
-export interface KcpAuthorizer extends PolicyAuthorizer, Pick<AsyncKcpAuthorizer, 'update'> {}
+export interface KcpAuthorizer extends Authorizer, Pick<AsyncKcpAuthorizer, 'update'> {}
 
 const DEFAULT_ORDER: readonly KcpMember[] = ['AlwaysAllowGroups', 'AlwaysAllowPaths', 'RBAC', 'Webhook'];
 
@@ -87,8 +76,21 @@ export function createKcpAuthorizer(
   assertProfile(options?.profile);
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   const gates = createGates(options.failClosedOnMissingExport === true);
-  const chain = createUnion(gates, options, limits);
-  const shard = new Shard(options.profile);
+  const shard = new Shard(options.profile, limits);
+  const inspector: Inspector = (attributes, where) => {
+    const inquiry = inquire(shard, attributes, where);
+    if (typeof inquiry === 'string') return inquiry;
+    return {
+      requirement: requirementOf(inquiry),
+      obstacles: () => obstaclesOf(gates, inquiry),
+      identityNotes: () => identityNotes(inquiry),
+    };
+  };
+  const numbered = createNumberedChain(gates);
+  const chain = createUnion(shard, options, (inquiry, context) => {
+    context.asked?.set(inspector, inquiry.attributes);
+    return numbered(inquiry, context);
+  });
   const loaders = {
     local: createLoader(shard, 'local', options),
     global: createLoader(shard, 'global', options),
@@ -101,19 +103,13 @@ export function createKcpAuthorizer(
   if (!hasLocal || !hasGlobal) return fail(diagnostics);
   for (const review of reviews) review();
 
-  const ask = (attributes: RequestAttributes, where: AuthorizationOptions): Inquiry =>
-    inquire(shard, attributes, where, limits);
-  const authorizer: AsyncKcpAuthorizer & { [INSPECTOR]: Inspector; [FRONTEND]: Frontend } = {
-    authorize: authorizeWith((attributes, context) => chain(ask(attributes, context), context)),
+  const authorizer: AsyncKcpAuthorizer & Inspectable & { [FRONTEND]: Frontend } = {
+    authorize: authorizeWith(chain),
     update: (event, { store = 'local' } = {}) => loadEvent(event, loaders[store], limits),
-    [FRONTEND]: createFrontend(shard, options.auditAllReviews === true, limits),
-    [INSPECTOR]: {
-      requirement: (attributes, where) => requirementOf(ask(attributes, where)),
-      obstacles: (attributes, where) => obstaclesOf(gates, ask(attributes, where)),
-      identityNotes: (attributes, where) => identityNotes(ask(attributes, where)),
-    },
+    [FRONTEND]: createFrontend(shard, options.auditAllReviews === true),
+    [INSPECTORS]: [inspector],
   };
-  return conclude(authorizer, diagnostics.map(escalate));
+  return conclude(authorizer, truncate(diagnostics.map(escalate), limits));
 }
 
 /** An APIBinding that is left out takes its ceiling with it, so that cannot be a mere warning. */
@@ -125,34 +121,33 @@ function escalate(diagnostic: Diagnostic<AuthzCode>): Diagnostic<AuthzCode> {
 }
 
 function createUnion(
-  gates: Gates,
+  shard: Shard,
   options: KcpAuthorizerOptions<AsyncAuthorizer>,
-  limits: AuthzLimits,
-): Step<Inquiry> {
+  numbered: Step<Inquiry>,
+): Step<RequestAttributes> {
   const { profile, webhook, order = DEFAULT_ORDER } = options;
   if (profile === '0.11' && (webhook || options.order))
     throw new TypeError('kcp 0.11 has no webhook and no order.');
-  const plain = (authorizer: Authorizer): Step<Inquiry> => {
-    return ({ attributes }, context) => authorizer.authorize(attributes, context);
-  };
-  const members: Record<KcpMember, Step<Inquiry>[]> = {
-    AlwaysAllowGroups: [plain(alwaysAllowGroups(options.alwaysAllowGroups))],
-    AlwaysAllowPaths: [plain(alwaysAllowPaths(options.alwaysAllowPaths))],
-    RBAC: [createNumberedChain(gates)],
-    Webhook: webhook ? [tracedStep('webhook', false, askForEachUser(webhook))] : [],
+  const inquiring =
+    (step: Step<Inquiry>): Step<RequestAttributes> =>
+    (attributes, context) => {
+      const inquiry = inquire(shard, attributes, context);
+      if (typeof inquiry !== 'string') return step(inquiry, context);
+      return tracedStep('limits', false, () => verdictOf('Denied', 'access denied', inquiry))(
+        attributes,
+        context,
+      );
+    };
+  const members: Record<KcpMember, Step<RequestAttributes>[]> = {
+    AlwaysAllowGroups: [alwaysAllowGroups(options.alwaysAllowGroups).authorize],
+    AlwaysAllowPaths: [alwaysAllowPaths(options.alwaysAllowPaths).authorize],
+    RBAC: [inquiring(numbered)],
+    Webhook: webhook ? [inquiring(tracedStep('webhook', false, askForEachUser(webhook)))] : [],
   };
   if (!order.every((name) => DEFAULT_ORDER.includes(name))) {
     throw new TypeError(`order may hold only ${DEFAULT_ORDER.join(', ')}.`);
   }
-  const union = unionStep(order.flatMap((name) => members[name]));
-  return (inquiry, context) => {
-    const { exceeded } = inquiry.principal;
-    if (exceeded === undefined) return union(inquiry, context);
-    const error = `warrants past the limit ${exceeded} (${limits[exceeded]}) were not read`;
-    return andThen(union(inquiry, context), (verdict) =>
-      verdict.decision === 'Allowed' ? verdict : { error, ...verdict },
-    );
-  };
+  return unionStep(order.flatMap((name) => members[name]));
 }
 
 function askForEachUser(webhook: AsyncAuthorizer): Step<Inquiry> {

@@ -1,7 +1,6 @@
 import type { User } from '../model/attributes.js';
 import type { Frontend, Route } from '../model/authorizer.js';
 import { goQuote } from '../model/go-quote.js';
-import type { AuthzLimits } from '../model/limits.js';
 import { CLUSTER_ANNOTATION, MASTERS, WORKSPACE_ANNOTATION } from '../model/names.js';
 import { failureStatus } from '../model/status.js';
 import { splitClusterPrefix, splitUrl } from '../request/url.js';
@@ -60,16 +59,19 @@ function impersonate(shard: Shard, caller: User, target: User, cluster: string):
   return shard.profile === '0.11' ? target : scopedTo(target, cluster);
 }
 
+function mayReviewDeeply(shard: Shard, caller: User, cluster: string): boolean {
+  const isMaster = ({ groups }: User): boolean => groups.includes(MASTERS);
+  if (shard.profile === '0.11') return isMaster(caller);
+  const principal = readWarrants(caller, shard.limits);
+  return principal.excess === undefined && effectiveUsers(principal, cluster).some(isMaster);
+}
+
 /** What kcp's HTTP filters do ahead of the chain. */
-export function createFrontend(shard: Shard, auditAllReviews: boolean, limits: AuthzLimits): Frontend {
+export function createFrontend(shard: Shard, auditAllReviews: boolean): Frontend {
   return {
     auditAllReviews,
     route: (cluster, url) => route(shard, cluster, url),
     impersonate: (caller, target, cluster) => impersonate(shard, caller, target, cluster),
-    mayReviewDeeply: (caller, cluster) => {
-      const users =
-        shard.profile === '0.11' ? [caller] : effectiveUsers(readWarrants(caller, limits), cluster);
-      return users.some(({ groups }) => groups.includes(MASTERS));
-    },
+    mayReviewDeeply: (caller, cluster) => mayReviewDeeply(shard, caller, cluster),
   };
 }

@@ -119,29 +119,46 @@ describe('effective users', () => {
   });
 });
 
-describe('limits on warrants', () => {
-  const kcp = kcpOf('0.32', makeWorkspace({ ...inTeam, admins: ['bob'] }), {
-    limits: { maxWarrantDepth: 2, maxWarrants: 3 },
-  });
+describe('limits on an identity', () => {
+  const limited = (limits, options) =>
+    kcpOf('0.32', makeWorkspace({ ...inTeam, admins: ['bob'] }), { limits, ...options });
   const [bob, eve] = [warrant({ name: 'bob' }), warrant({ name: 'eve' })];
   const around = (inner) => warrant({ name: 'eve', extra: { [WARRANT]: [inner] } });
   const ALLOWED = { decision: 'Allowed', reason: 'access granted' };
-  const past = (limit) => ({
-    decision: 'NoOpinion',
+  const past = (what, limit) => ({
+    decision: 'Denied',
     reason: 'access denied',
-    error: `warrants past the limit ${limit} were not read`,
+    error: `The ${what} exceeds the limit ${limit}.`,
   });
+  const tooMany = past('number of warrants', 'maxWarrants (3)');
 
   it.each([
     [[around(bob)], ALLOWED],
-    [[around(around(bob))], past('maxWarrantDepth (2)')],
+    [[around(around(bob))], past('nesting of warrants', 'maxWarrantDepth (2)')],
     [[eve, eve, bob], ALLOWED],
-    [[eve, eve, eve, bob], past('maxWarrants (3)')],
-    [[eve, around(eve), around(bob)], past('maxWarrants (3)')],
-    [[eve, eve, around(bob)], past('maxWarrants (3)')],
-    [[bob, eve, eve, eve], ALLOWED],
-  ])('only narrow access, and are named (%#)', (warrants, expected) => {
+    [[eve, eve, eve, bob], tooMany],
+    [[eve, around(eve), around(bob)], tooMany],
+    [[eve, eve, around(bob)], tooMany],
+    [[bob, eve, eve, eve], tooMany],
+  ])('deny, and are named (%#)', (warrants, expected) => {
+    const kcp = limited({ maxWarrantDepth: 2, maxWarrants: 3 });
     expect(kcp.authorize({ user: holder(...warrants), ...getPods }, inTeam)).toStrictEqual(expected);
+  });
+
+  it('count scopes, and a nested warrant at each level', () => {
+    const user = makeUser('eve', [], { [SCOPES]: ['cluster:team'], [WARRANT]: [around(bob)] });
+    const size = 'cluster:team'.length + around(bob).length + bob.length;
+    const under = (maxIdentityBytes) => limited({ maxIdentityBytes }).authorize({ user, ...getPods }, inTeam);
+    expect(under(size)).toEqual(ALLOWED);
+    expect(under(size - 1)).toEqual(past('size of scopes and warrants', `maxIdentityBytes (${size - 1})`));
+  });
+
+  it('hold for a webhook, and not for the always-allow groups, which read no warrant', () => {
+    const webhook = { authorize: () => ({ decision: 'Allowed', reason: '' }) };
+    const kcp = limited({ maxWarrants: 0 }, { webhook, order: ['AlwaysAllowGroups', 'Webhook'] });
+    const decide = (groups) =>
+      kcp.authorize({ user: { ...holder(bob), groups }, ...getPods }, inTeam).decision;
+    expect([decide([]), decide(['system:masters'])]).toEqual(['Denied', 'Allowed']);
   });
 });
 

@@ -1,4 +1,4 @@
-import { getOwn } from '@pureplane/core/internal';
+import { getOwn, limitExceeded } from '@pureplane/core/internal';
 import { NO_USER, type User } from '../model/attributes.js';
 import { Fields } from '../model/fields.js';
 import type { AuthzLimits } from '../model/limits.js';
@@ -15,8 +15,8 @@ export interface Principal {
 export interface Warranted extends Principal {
   /** How many were not JSON of the right shape. kcp skips those in silence. */
   readonly malformed: number;
-  /** The limit past which warrants were left out. That can only narrow access. */
-  readonly exceeded: 'maxWarrantDepth' | 'maxWarrants' | undefined;
+  /** A sentence on the limit that the user is past. Their scopes and warrants must then not be used. */
+  readonly excess: string | undefined;
 }
 
 const SCOPE_PREFIX = 'cluster:';
@@ -93,17 +93,29 @@ function parseWarrant(text: string): User | undefined {
   }
 }
 
+/** The length of a user's scopes and warrants. A nested warrant is parsed again, so each level counts. */
+function lengthOf(user: User): number {
+  let length = 0;
+  for (const key of [SCOPES_EXTRA, WARRANT_EXTRA])
+    for (const text of extraOf(user, key)) length += text.length;
+  return length;
+}
+
 /** Reads a user's warrants, and theirs, within the limits. */
 export function readWarrants(root: User, limits: AuthzLimits): Warranted {
-  let [count, malformed] = [0, 0];
-  let exceeded: Warranted['exceeded'];
+  let [count, length, malformed] = [0, 0, 0];
+  let excess: string | undefined;
+  const check = (what: string, amount: number, limit: keyof AuthzLimits): void => {
+    if (amount > limits[limit]) excess ??= limitExceeded(what, limit, limits).message;
+  };
   const warrantsOf = (holder: User, depth: number): Principal[] => {
     const warrants: Principal[] = [];
+    length += lengthOf(holder);
+    check('The size of scopes and warrants', length, 'maxIdentityBytes');
     for (const text of extraOf(holder, WARRANT_EXTRA)) {
-      if (depth > limits.maxWarrantDepth || ++count > limits.maxWarrants) {
-        exceeded ??= depth > limits.maxWarrantDepth ? 'maxWarrantDepth' : 'maxWarrants';
-        break;
-      }
+      check('The nesting of warrants', depth, 'maxWarrantDepth');
+      check('The number of warrants', ++count, 'maxWarrants');
+      if (excess !== undefined) break;
       const user = parseWarrant(text);
       if (user === undefined) malformed++;
       else warrants.push({ user, warrants: warrantsOf(user, depth + 1) });
@@ -111,7 +123,7 @@ export function readWarrants(root: User, limits: AuthzLimits): Warranted {
     return warrants;
   };
   const warrants = warrantsOf(root, 1);
-  return { user: root, warrants, malformed, exceeded };
+  return { user: root, warrants, malformed, excess };
 }
 
 /** A service account as every cluster knows it, in scope or not. Its groups name no cluster, so they go. */

@@ -1,7 +1,7 @@
-import type { Ruling } from '../chain/steps.js';
+import { limitExceeded } from '@pureplane/core/internal';
+import type { OwnRuling } from '../chain/steps.js';
 import type { RequestAttributes, User } from '../model/attributes.js';
 import type { AuthorizationOptions } from '../model/authorizer.js';
-import type { AuthzLimits } from '../model/limits.js';
 import { REVIEW_GROUP } from '../model/names.js';
 import type { Requirement } from '../rbac/inspector.js';
 import {
@@ -35,30 +35,36 @@ export interface Inquiry {
 }
 
 /** A gate's ruling. `unmet` says which RBAC question it refused on, if it did. */
-export type KcpRuling = Ruling<Inquiry> & { unmet?: Requirement };
+export type KcpRuling = OwnRuling<Inquiry> & { unmet?: Requirement };
 
-/** Works out who is asking, and where. */
+/** Works out who is asking, and where, or gives a sentence on the limit that the question is past. */
 export function inquire(
   shard: Shard,
   attributes: RequestAttributes,
   options: AuthorizationOptions,
-  limits: AuthzLimits,
-): Inquiry {
+): Inquiry | string {
   const { user, apiGroup, resource } = attributes;
+  const { limits } = shard;
   const cluster = typeof options.cluster === 'string' ? options.cluster : '';
   const isLegacy = shard.profile === '0.11';
   const workspace = shard.workspace(cluster);
+  const logicalCluster =
+    workspace.local.logicalCluster ?? (isLegacy ? undefined : workspace.global.logicalCluster);
   const principal = isLegacy
-    ? { user, warrants: [], malformed: 0, exceeded: undefined }
+    ? { user, warrants: [], malformed: 0, excess: undefined }
     : readWarrants(user, limits);
+  if (principal.excess !== undefined) return principal.excess;
+  if (cluster.length > limits.maxFieldBytes)
+    return limitExceeded('The cluster name', 'maxFieldBytes', limits).message;
+  if ((logicalCluster?.requiredGroups?.length ?? 0) > limits.maxFieldBytes)
+    return limitExceeded('The required-groups annotation', 'maxFieldBytes', limits).message;
   return {
     shard,
     isLegacy,
     attributes,
     cluster,
     workspace,
-    logicalCluster:
-      workspace.local.logicalCluster ?? (isLegacy ? undefined : workspace.global.logicalCluster),
+    logicalCluster,
     // kcp compares with the singular, which names no real resource.
     isDeep: options.deepReview === true && apiGroup !== REVIEW_GROUP && resource !== 'subjectaccessreview',
     principal,

@@ -1,6 +1,7 @@
 import { type Diagnostic, refOf } from '@pureplane/core';
 import { type ClusterObject, createReporter, groupOf, quote } from '@pureplane/core/internal';
 import type { AuthzCode } from '../model/codes.js';
+import { isFull } from '../model/diagnostics.js';
 import { Fields } from '../model/fields.js';
 import { CLUSTER_ANNOTATION } from '../model/names.js';
 import { applyRbacObject, type Change, type Loader, type Review } from '../rbac/load.js';
@@ -73,6 +74,7 @@ function applyKcpObject(
   const path = annotations[PATH_ANNOTATION] ?? '';
   let isReadable = true;
   const fields = new Fields(object, (at, message) => {
+    if (!isReadable && isFull(diagnostics, shard.limits)) return;
     isReadable = false;
     report.error('input-invalid', at, message, 'Correct the field: access could widen without the object.');
   });
@@ -128,10 +130,12 @@ function readExportPolicy(fields: Fields): ApiExport['policy'] {
 
 function readApiBinding(fields: Fields, cluster: string): ApiBinding {
   const reference = fields.child('spec').child('reference').child('export');
-  const bound = fields.child('status').children('boundResources');
   return {
     exportPath: reference.text('path') || cluster,
     exportName: reference.text('name'),
-    boundResources: bound.map((entry) => ({ group: entry.text('group'), resource: entry.text('resource') })),
+    boundResources: fields.child('status').children('boundResources', (entry) => ({
+      group: entry.text('group'),
+      resource: entry.text('resource'),
+    })),
   };
 }

@@ -1,4 +1,5 @@
 import { goQuote } from '../model/go-quote.js';
+import type { AuthzLimits } from '../model/limits.js';
 import { entryOf } from '../model/maps.js';
 import { Policy, type PolicyLayout, type Source } from '../rbac/policy.js';
 import { RbacStore } from '../rbac/store.js';
@@ -40,27 +41,27 @@ export interface Holder extends Source {
 
 /** One logical cluster, with the RBAC evaluations that kcp makes in it. */
 export class Workspace {
-  readonly quotedName: string;
   readonly local: Holder;
   readonly global: Holder;
   readonly policies: Readonly<Record<'access' | 'ceiling' | StoreName, Policy>>;
   private readonly apiBindings = new Map<string, ApiBinding>();
+  private quoted: string | undefined;
   private bound: Map<string, Map<string, ApiBinding>> | undefined;
 
   constructor(cluster: string, profile: KcpProfile, bootstrap: Source) {
+    const { limits } = bootstrap.store;
     const holder = (store: RbacStore): Holder => ({
       cluster,
       store,
       logicalCluster: undefined,
       apiExports: new Map(),
     });
-    const local = holder(cluster === BOOTSTRAP_CLUSTER ? bootstrap.store : new RbacStore());
-    const global = holder(new RbacStore());
+    const local = holder(cluster === BOOTSTRAP_CLUSTER ? bootstrap.store : new RbacStore(limits));
+    const global = holder(new RbacStore(limits));
     const policy = (layout: PolicyLayout): Policy =>
       new Policy({ ...layout, capitalizesKinds: profile === '0.11' });
     const all = [local, global, bootstrap];
     const forAccess = profile === '0.11' ? [local, bootstrap] : all;
-    this.quotedName = goQuote(cluster);
     this.local = local;
     this.global = global;
     this.policies = {
@@ -74,6 +75,11 @@ export class Workspace {
       local: policy({ clusterRoleBindings: [local], roleBindings: [local], roles: [local, bootstrap] }),
       global: policy({ clusterRoleBindings: [global], roleBindings: [global], roles: [global, bootstrap] }),
     };
+  }
+
+  get quotedName(): string {
+    this.quoted ??= goQuote(this.local.cluster);
+    return this.quoted;
   }
 
   get isEmpty(): boolean {
@@ -106,7 +112,8 @@ export class Workspace {
 export class Shard {
   readonly profile: KcpProfile;
   readonly bootstrapPolicy: Policy;
-  private readonly bootstrap: Source = { cluster: BOOTSTRAP_CLUSTER, store: new RbacStore() };
+  readonly limits: AuthzLimits;
+  private readonly bootstrap: Source;
   private readonly workspaces = new Map<string, Workspace>();
   private readonly clustersByPath = { local: new Map<string, string>(), global: new Map<string, string>() };
   private readonly exportsByPath = {
@@ -114,7 +121,9 @@ export class Shard {
     global: new Map<string, Set<ApiExport>>(),
   };
 
-  constructor(profile: KcpProfile) {
+  constructor(profile: KcpProfile, limits: AuthzLimits) {
+    this.limits = limits;
+    this.bootstrap = { cluster: BOOTSTRAP_CLUSTER, store: new RbacStore(limits) };
     const own = [this.bootstrap];
     const capitalizesKinds = profile === '0.11';
     this.profile = profile;

@@ -1,4 +1,4 @@
-import type { Attributes, User } from './attributes.js';
+import type { Attributes, RequestAttributes, User } from './attributes.js';
 import type { Status } from './status.js';
 import type { TraceStep } from './trace.js';
 import type { Verdict } from './verdict.js';
@@ -15,6 +15,8 @@ export interface AuthorizationOptions {
 export interface AuthorizationContext extends AuthorizationOptions {
   /** The step being recorded, while a trace is taken. The building blocks maintain it. */
   readonly recorder?: TraceStep | undefined;
+  /** What each policy was asked, while a decision is explained. The policies fill it in. */
+  readonly asked?: Map<object, RequestAttributes> | undefined;
 }
 
 /** Anything that decides at once. */

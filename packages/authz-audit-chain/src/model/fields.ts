@@ -4,6 +4,8 @@ import { isRecord, setOwn } from '@pureplane/core/internal';
 /** Takes a field of the wrong JSON type. */
 export type OnFault = (path: FieldPath, message: string) => void;
 
+const NO_TEXTS: readonly string[] = /* @__PURE__ */ Object.freeze([]);
+
 /**
  * Reads a JSON object as Go decodes it into a struct: an absent or null field is its zero value, and an
  * unknown one is ignored. A field of another type is reported, and reads as zero too.
@@ -34,7 +36,8 @@ export class Fields {
     return typeof value === 'boolean' ? value : this.fault('a boolean', false, key);
   }
 
-  texts(key: string): string[] {
+  texts(key: string): readonly string[] {
+    if (!this.has(key)) return NO_TEXTS;
     return this.items(key).map((item, index) => {
       const value = item ?? '';
       return typeof value === 'string' ? value : this.fault('a string', '', key, index);
@@ -45,8 +48,11 @@ export class Fields {
     return new Fields(this.record[key], this.onFault, [...this.path, key]);
   }
 
-  children(key: string): Fields[] {
-    return this.items(key).map((item, index) => new Fields(item, this.onFault, [...this.path, key, index]));
+  /** A list of objects, with each read by `read`. */
+  children<T>(key: string, read: (child: Fields) => T): T[] {
+    return this.items(key).map((item, index) =>
+      read(new Fields(item, this.onFault, [...this.path, key, index])),
+    );
   }
 
   /** A map whose keys a user chose, with each value read by `read`. */

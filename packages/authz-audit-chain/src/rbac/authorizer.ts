@@ -1,9 +1,11 @@
 import type { Diagnostic, LimitOptions, ObjectLike, Result } from '@pureplane/core';
 import { fail, resolveLimits, succeed } from '@pureplane/core/internal';
 import { leafAuthorizer } from '../chain/always-allow.js';
+import type { Authorizer } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
+import { truncate } from '../model/diagnostics.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
-import { INSPECTOR, type PolicyAuthorizer } from './inspector.js';
+import { INSPECTORS, type Inspectable, type Inspector } from './inspector.js';
 import {
   applyRbacObject,
   type Loader,
@@ -20,7 +22,7 @@ import { RbacStore } from './store.js';
 export interface RbacAuthorizerOptions extends PolicyOptions, LimitOptions<AuthzLimits> {}
 
 /** Kubernetes RBAC over a set of roles and bindings. */
-export interface RbacAuthorizer extends PolicyAuthorizer {
+export interface RbacAuthorizer extends Authorizer {
   /** Changes this authorizer's policy by one watch event. Events about other kinds are ignored. */
   update(event: WatchEvent): Result<undefined, AuthzCode>;
 }
@@ -40,7 +42,7 @@ export function createRbacAuthorizer(
   options: RbacAuthorizerOptions = {},
 ): Result<RbacAuthorizer, AuthzCode> {
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
-  const store = new RbacStore();
+  const store = new RbacStore(limits);
   const sources = [{ cluster: '', store }];
   const policy = new Policy({ clusterRoleBindings: sources, roleBindings: sources, roles: sources });
   const loader: Loader = {
@@ -51,20 +53,24 @@ export function createRbacAuthorizer(
   const reviews: Review[] = [];
   if (!loadObjects(objects, loader, limits, diagnostics, reviews)) return fail(diagnostics);
   for (const review of reviews) review();
-  const authorizer: RbacAuthorizer = {
-    ...leafAuthorizer('rbac', (attributes) => policy.decide([attributes.user], attributes)),
-    update: (event) => loadEvent(event, loader, limits),
-    [INSPECTOR]: {
-      requirement: (attributes) => ({
-        cluster: '',
-        policies: [policy],
-        users: [attributes.user],
-        grantee: attributes.user,
-        attributes,
-      }),
-      obstacles: () => [],
-      identityNotes: () => [],
+  const inspector: Inspector = (attributes) => ({
+    requirement: {
+      cluster: '',
+      policies: [policy],
+      users: [attributes.user],
+      grantee: attributes.user,
+      attributes,
     },
+    obstacles: () => [],
+    identityNotes: () => [],
+  });
+  const authorizer: RbacAuthorizer & Inspectable = {
+    ...leafAuthorizer('rbac', (attributes, { asked }) => {
+      asked?.set(inspector, attributes);
+      return policy.decide([attributes.user], attributes);
+    }),
+    update: (event) => loadEvent(event, loader, limits),
+    [INSPECTORS]: [inspector],
   };
-  return succeed(authorizer, diagnostics);
+  return succeed(authorizer, truncate(diagnostics, limits));
 }

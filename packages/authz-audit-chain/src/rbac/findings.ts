@@ -1,7 +1,7 @@
 import { type Diagnostic, formatRef } from '@pureplane/core';
-import { createReporter } from '@pureplane/core/internal';
+import { createReporter, limitExceeded } from '@pureplane/core/internal';
 import type { AuthzCode } from '../model/codes.js';
-import { type Binding, type Role, rbacRef, roleRefOf, ruleKey } from './objects.js';
+import { type Binding, type Role, rbacRef, roleRefOf } from './objects.js';
 import type { Policy } from './policy.js';
 import type { RbacStore } from './store.js';
 
@@ -13,8 +13,7 @@ export function reviewRbacObject(
   diagnostics: Diagnostic<AuthzCode>[],
 ): void {
   if (object.type === 'role') {
-    if (object.selectors.length > 0)
-      reviewAggregate(object, store.aggregation.sourcesOf(object), diagnostics);
+    if (object.selectors.length > 0) reviewAggregate(object, store, diagnostics);
   } else if (!policy.hasRole(object)) {
     createReporter(diagnostics, rbacRef(object)).warning(
       'role-missing',
@@ -22,22 +21,36 @@ export function reviewRbacObject(
       `The binding grants nothing, since ${formatRef(roleRefOf(object))} is not in the policy.`,
       'Add the role, or correct roleRef. Only a RoleBinding can refer to a Role.',
     );
+  } else if (policy.rulesOf(object) === undefined) {
+    diagnostics.push(pastLimit(object, store));
   }
 }
 
+/** A warning, since one tenant's roles must not keep a whole shard from loading. */
+function pastLimit(object: Role | Binding, { limits }: RbacStore): Diagnostic<AuthzCode> {
+  const excess = limitExceeded('It grants nothing, since aggregation', 'maxAggregationSteps', limits);
+  return { ...excess, severity: 'warning', object: rbacRef(object) };
+}
+
 /** Looks one level deep only, so that a long chain of roles loads in linear time. */
-function reviewAggregate(role: Role, sources: readonly Role[], diagnostics: Diagnostic<AuthzCode>[]): void {
+function reviewAggregate(role: Role, store: RbacStore, diagnostics: Diagnostic<AuthzCode>[]): void {
+  if (!role.stored && role.rules.length === 0) return;
+  const { aggregation } = store;
   const report = createReporter(diagnostics, rbacRef(role));
-  const keysOf = (roles: readonly Role[]): string[] => roles.flatMap(({ rules }) => rules.map(ruleKey));
+  const keysOf = (roles: readonly Role[]): Set<string> =>
+    new Set(roles.flatMap((each) => aggregation.listedRules(each).map(([key]) => key)));
+  const sources = aggregation.sourcesOf(role).filter(({ stored }) => stored || !role.stored);
+  const [listed, selected] = [keysOf([role]), keysOf(sources)];
+  if (aggregation.isPastLimit) {
+    if (aggregation.rulesOf(role) === undefined) diagnostics.push(pastLimit(role, store));
+    return;
+  }
   if (role.stored) {
-    const listed = new Set(keysOf([role]));
-    if (keysOf(sources.filter(({ stored }) => stored)).every((key) => listed.has(key))) return;
+    if ([...selected].every((key) => listed.has(key))) return;
     const message = 'It lacks rules of the roles that it selects. Its rules are used as the server has them.';
     const hint = "Check that the aggregation controller runs, or pass aggregation: 'compute'.";
     report.warning('aggregation-stale', ['rules'], message, hint);
-  } else if (role.rules.length > 0) {
-    const selected = new Set(keysOf(sources));
-    if (keysOf([role]).every((key) => selected.has(key))) return;
+  } else if (![...listed].every((key) => selected.has(key))) {
     const message = 'It lists rules that the roles it selects do not. Aggregation overwrites its own rules.';
     const hint = "Move them to a selected role. For part of a cluster's dump, pass aggregation: 'stored'.";
     report.warning('rules-overwritten', ['rules'], message, hint);

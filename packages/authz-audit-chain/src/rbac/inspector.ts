@@ -1,5 +1,5 @@
 import type { RequestAttributes, User } from '../model/attributes.js';
-import type { AuthorizationOptions, Authorizer } from '../model/authorizer.js';
+import type { AsyncAuthorizer, AuthorizationOptions } from '../model/authorizer.js';
 import type { Policy } from './policy.js';
 
 /** A question that RBAC has to allow. */
@@ -23,20 +23,26 @@ export interface Obstacle {
   readonly unmet: Requirement | undefined;
 }
 
-/** What explanations and reverse queries need to know of an authorizer. */
-export interface Inspector {
+/** What explanations and reverse queries need to know of a question. */
+export interface Inspection {
   /** The question that the policy itself is asked, once all gates are passed. */
-  requirement(attributes: RequestAttributes, options: AuthorizationOptions): Requirement;
+  readonly requirement: Requirement;
   /** Every gate that would refuse, even behind another that does. */
-  obstacles(attributes: RequestAttributes, options: AuthorizationOptions): Obstacle[];
+  obstacles(): Obstacle[];
   /** Sentences on why the bindings that count are not simply those of the user. */
-  identityNotes(attributes: RequestAttributes, options: AuthorizationOptions): string[];
+  identityNotes(): string[];
 }
 
-/** The key under which an authorizer carries its {@link Inspector}. */
-export const INSPECTOR: unique symbol = /* @__PURE__ */ Symbol('inspector');
+/** Looks into the policy of an RBAC or kcp authorizer. It gives a sentence for a question past a limit. */
+export type Inspector = (attributes: RequestAttributes, options: AuthorizationOptions) => Inspection | string;
 
-/** An authorizer whose policy can be queried: one from `createRbacAuthorizer` or `createKcpAuthorizer`. */
-export interface PolicyAuthorizer extends Authorizer {
-  readonly [INSPECTOR]: Inspector;
+/** The key under which an authorizer carries the {@link Inspector} of each policy in it. */
+export const INSPECTORS: unique symbol = /* @__PURE__ */ Symbol('inspectors');
+
+/** An authorizer that may hold policies. */
+export type Inspectable = AsyncAuthorizer & { readonly [INSPECTORS]?: readonly Inspector[] };
+
+/** The inspectors of an authorizer's policies, in the order in which those are asked. */
+export function inspectorsOf(authorizer: Inspectable): readonly Inspector[] {
+  return authorizer[INSPECTORS] ?? [];
 }

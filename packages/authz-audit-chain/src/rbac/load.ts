@@ -1,4 +1,4 @@
-import { type Diagnostic, type Limits, type ObjectLike, type Result, refOf } from '@pureplane/core';
+import { type Diagnostic, type ObjectLike, type Result, refOf } from '@pureplane/core';
 import {
   type ClusterObject,
   conclude,
@@ -11,6 +11,8 @@ import {
   succeed,
 } from '@pureplane/core/internal';
 import type { AuthzCode } from '../model/codes.js';
+import { truncate } from '../model/diagnostics.js';
+import type { AuthzLimits } from '../model/limits.js';
 import { reviewRbacObject } from './findings.js';
 import type { Policy } from './policy.js';
 import { identify, type PolicyOptions, readRbacObject } from './read.js';
@@ -39,7 +41,7 @@ export interface Loader {
 export function loadObjects(
   objects: unknown,
   loader: Loader,
-  limits: Limits,
+  limits: AuthzLimits,
   diagnostics: Diagnostic<AuthzCode>[],
   reviews: Review[],
 ): boolean {
@@ -53,7 +55,7 @@ export function loadObjects(
 }
 
 /** Takes one watch event into the stores. */
-export function loadEvent(event: unknown, loader: Loader, limits: Limits): Result<undefined, AuthzCode> {
+export function loadEvent(event: unknown, loader: Loader, limits: AuthzLimits): Result<undefined, AuthzCode> {
   const { type, object } = isRecord(event) ? event : { type: undefined, object: undefined };
   if (type === 'BOOKMARK') return succeed(undefined);
   const diagnostics: Diagnostic<AuthzCode>[] = [];
@@ -72,7 +74,7 @@ export function loadEvent(event: unknown, loader: Loader, limits: Limits): Resul
   if (loader.isWanted(read.value.apiVersion, read.value.kind)) {
     loader.apply(read.value, type === 'DELETED' ? 'delete' : 'put', diagnostics)?.();
   }
-  return conclude(undefined, diagnostics);
+  return conclude(undefined, truncate(diagnostics, limits));
 }
 
 /** Applies one role or binding to a store. `policy` is where the store's bindings find their roles. */
@@ -82,7 +84,7 @@ export function applyRbacObject(
   { store, policy, options }: { store: RbacStore; policy: Policy; options: PolicyOptions },
   diagnostics: Diagnostic<AuthzCode>[],
 ): Review | undefined {
-  const read = change === 'delete' ? undefined : readRbacObject(object, options, diagnostics);
+  const read = change === 'delete' ? undefined : readRbacObject(object, options, store.limits, diagnostics);
   if (read === undefined) {
     // A version that cannot be read must not leave the one before it in force.
     const id = change === 'list' ? undefined : identify(object, options);

@@ -1,4 +1,5 @@
 import type { ObjectRef } from '@pureplane/core';
+import { entryOf } from '../model/maps.js';
 import { RBAC_GROUP } from '../model/names.js';
 
 /** One rule of a role, as it stands in a manifest. */
@@ -76,6 +77,12 @@ export function toPolicyRule({
   if (nonResourceURLs.length > 0) return { verbs: [...verbs], nonResourceURLs: [...nonResourceURLs] };
   const names = resourceNames.length > 0 && { resourceNames: [...resourceNames] };
   return { verbs: [...verbs], apiGroups: [...apiGroups], resources: [...resources], ...names };
+}
+
+/** {@link toPolicyRule} for one answer, in which a rule that is given many times is copied once. */
+export function createRuleCopier(): (rule: Rule) => PolicyRule {
+  const copies = new Map<Rule, PolicyRule>();
+  return (rule) => entryOf(copies, rule, () => toPolicyRule(rule));
 }
 
 /** A text that is equal for identical rules. */

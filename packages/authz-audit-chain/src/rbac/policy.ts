@@ -3,9 +3,10 @@ import { goQuote } from '../model/go-quote.js';
 import { RBAC_GROUP } from '../model/names.js';
 import { joinErrors, type Verdict } from '../model/verdict.js';
 import { compareGrants, describeGrant, earlier, type Grant } from './grants.js';
+import { IndexCache } from './index-cache.js';
 import { ruleAllows } from './match.js';
 import type { Binding, Rule } from './objects.js';
-import { RuleIndex } from './rule-index.js';
+import type { RuleIndex } from './rule-index.js';
 import { grantsOf, type Holdings, type RbacStore, type Scope } from './store.js';
 
 /** A store, and the logical cluster that it is of (`''` outside kcp). */
@@ -29,7 +30,7 @@ export interface PolicyLayout {
 /** Up to this many bindings of one subject, trying each is faster than an index. */
 const MAX_SCANNED = 4;
 
-/** What the bindings of a scope give any of the users. */
+/** What the bindings of a scope give any of the users, each once. */
 export function holdingsOf(scope: Scope | undefined, users: readonly User[]): Holdings[] {
   const found: Holdings[] = [];
   if (scope === undefined) return found;
@@ -41,7 +42,7 @@ export function holdingsOf(scope: Scope | undefined, users: readonly User[]): Ho
       if (shared) found.push(shared);
     }
   }
-  return found;
+  return found.length > 1 ? [...new Set(found)] : found;
 }
 
 /** Where a binding's role is looked up, unless the reference cannot name one. */
@@ -53,6 +54,8 @@ function roleNamespace({ roleKind, namespace }: Binding): string | undefined {
 /** RBAC over a layout of stores. It reads them live, so it follows their changes. */
 export class Policy {
   readonly layout: PolicyLayout;
+  /** Each policy has its own, since they resolve the same role name differently. */
+  private indexes: IndexCache | undefined;
 
   constructor(layout: PolicyLayout) {
     this.layout = layout;
@@ -70,7 +73,7 @@ export class Policy {
     return { decision: 'NoOpinion', reason: missing.length > 0 ? `RBAC: ${joinErrors(missing)}` : '' };
   }
 
-  /** The rules of a binding's role, or `undefined` if it has none to refer to. */
+  /** The rules of a binding's role, or `undefined` if it is missing or cannot be aggregated. */
   rulesOf(binding: Binding): readonly Rule[] | undefined {
     const namespace = roleNamespace(binding);
     if (namespace === undefined) return undefined;
@@ -78,6 +81,7 @@ export class Policy {
     for (const { store } of this.layout.roles) {
       const rules = store.rulesOf(namespace, binding.roleName);
       if (rules) merged = merged ? [...merged, ...rules] : rules;
+      else if (store.hasRole(namespace, binding.roleName)) return undefined;
     }
     return merged;
   }
@@ -91,13 +95,15 @@ export class Policy {
     );
   }
 
-  /** The server's words for a binding whose role cannot be found. */
-  describeMissing({ roleKind, roleName }: Binding): string {
+  /** The server's words for a binding whose role cannot be found, or ours if it cannot be aggregated. */
+  describeMissing(binding: Binding): string {
+    const { roleKind, roleName } = binding;
     if (roleKind !== 'ClusterRole' && roleKind !== 'Role') {
       return `unsupported role reference kind: ${goQuote(roleKind)}`;
     }
     const kind = this.layout.capitalizesKinds ? roleKind : roleKind.toLowerCase();
-    return `${kind}.${RBAC_GROUP} ${goQuote(roleName)} not found`;
+    const problem = this.hasRole(binding) ? 'is past the limit maxAggregationSteps' : 'not found';
+    return `${kind}.${RBAC_GROUP} ${goQuote(roleName)} ${problem}`;
   }
 
   /** The reason of the first grant in a namespace that allows. Missing roles are noted on the way. */
@@ -130,8 +136,8 @@ export class Policy {
     request: RequestAttributes,
     dangling: Grant[],
   ): Grant | undefined {
-    if (holdings.grants.length > MAX_SCANNED) {
-      const index = this.indexOf(holdings);
+    const index = holdings.grants.length > MAX_SCANNED ? this.indexOf(holdings) : undefined;
+    if (index) {
       const found = index.find(request);
       if (found === undefined) for (const grant of index.dangling) dangling.push(grant);
       return found;
@@ -144,14 +150,12 @@ export class Policy {
     return undefined;
   }
 
-  private indexOf(holdings: Holdings): RuleIndex {
+  private indexOf(holdings: Holdings): RuleIndex | undefined {
     let revision = 0;
     for (const { store } of this.layout.roles) revision += store.roleRevision;
-    holdings.indexes ??= new WeakMap();
-    const known = holdings.indexes.get(this);
-    if (known?.revision === revision) return known.index;
-    const index = new RuleIndex(grantsOf(holdings), (binding) => this.rulesOf(binding));
-    holdings.indexes.set(this, { revision, index });
-    return index;
+    if (this.indexes?.revision !== revision || this.indexes.isOutgrown) {
+      this.indexes = new IndexCache(revision, (binding) => this.rulesOf(binding));
+    }
+    return this.indexes.get(holdings);
   }
 }

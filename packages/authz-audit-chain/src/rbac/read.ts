@@ -9,7 +9,9 @@ import {
   quote,
 } from '@pureplane/core/internal';
 import type { AuthzCode } from '../model/codes.js';
+import { isFull } from '../model/diagnostics.js';
 import { Fields, type OnFault } from '../model/fields.js';
+import type { AuthzLimits } from '../model/limits.js';
 import { isPathSegment, RBAC_GROUP } from '../model/names.js';
 import {
   type Binding,
@@ -54,6 +56,7 @@ export function identify(
 export function readRbacObject(
   object: ClusterObject,
   options: PolicyOptions,
+  limits: AuthzLimits,
   diagnostics: Diagnostic<AuthzCode>[],
 ): Role | Binding | undefined {
   const report = createReporter(diagnostics, refOf(object));
@@ -68,8 +71,10 @@ export function readRbacObject(
     );
     return undefined;
   }
-  const before = diagnostics.length;
+  let isRefused = false;
   const refuse: OnFault = (path, message) => {
+    isRefused = true;
+    if (isFull(diagnostics, limits)) return;
     const hint = 'Correct the field. Until then the object grants nothing.';
     report.warning('object-refused', path, `${message} The API server would refuse the object.`, hint);
   };
@@ -85,12 +90,12 @@ export function readRbacObject(
           name,
           namespace,
           labels: object.metadata.labels ?? {},
-          rules: fields.children('rules').map((rule) => readRule(rule, namespace, refuse)),
+          rules: fields.children('rules', (rule) => readRule(rule, namespace, refuse)),
           selectors:
             namespace === '' && options.aggregation !== 'stored' ? readSelectors(fields, refuse) : [],
           stored: options.aggregation !== 'compute' && Boolean(object.metadata.resourceVersion),
         };
-  return diagnostics.length === before ? read : undefined;
+  return isRefused ? undefined : read;
 }
 
 function checkName(name: string, path: FieldPath, refuse: OnFault): void {
@@ -122,19 +127,23 @@ function readRule(fields: Fields, namespace: string, refuse: OnFault): Rule {
 
 function readSelectors(role: Fields, refuse: OnFault): LabelRequirement[][] {
   if (!role.has('aggregationRule')) return [];
-  const selectors = role.child('aggregationRule').children('clusterRoleSelectors');
+  const selectors = role
+    .child('aggregationRule')
+    .children('clusterRoleSelectors', (selector) => readSelector(selector, refuse));
   if (selectors.length === 0) refuse(['aggregationRule', 'clusterRoleSelectors'], 'A selector is required.');
-  return selectors.map((selector) => {
-    const labels = Object.entries(selector.map('matchLabels', (entries, key) => entries.text(key)));
-    const requirements = [
-      ...labels.map(([key, value]) => ({ key, operator: 'In', values: [value] })),
-      ...selector.children('matchExpressions').map(readRequirement),
-    ];
-    for (const { key } of requirements.filter((requirement) => !isValidRequirement(requirement))) {
-      refuse(selector.path, `The condition on ${quote(key)} has an invalid key, operator or values.`);
-    }
-    return requirements;
-  });
+  return selectors;
+}
+
+function readSelector(selector: Fields, refuse: OnFault): LabelRequirement[] {
+  const labels = Object.entries(selector.map('matchLabels', (entries, key) => entries.text(key)));
+  const requirements = [
+    ...labels.map(([key, value]) => ({ key, operator: 'In', values: [value] })),
+    ...selector.children('matchExpressions', readRequirement),
+  ];
+  for (const { key } of requirements.filter((requirement) => !isValidRequirement(requirement))) {
+    refuse(selector.path, `The condition on ${quote(key)} has an invalid key, operator or values.`);
+  }
+  return requirements;
 }
 
 /** One entry of `matchExpressions`, or of the `requirements` of a review's selector. */
@@ -153,7 +162,7 @@ function readBinding(fields: Fields, name: string, namespace: string, refuse: On
   const roleName = roleRef.text('name');
   checkName(roleName, ['roleRef', 'name'], refuse);
   checkGroup(roleRef, RBAC_GROUP, refuse);
-  const subjects = fields.children('subjects').map((subject) => readSubject(subject, namespace, refuse));
+  const subjects = fields.children('subjects', (subject) => readSubject(subject, namespace, refuse));
   return { type: 'binding', name, namespace, roleKind: roleRef.text('kind'), roleName, subjects };
 }
 

@@ -12,6 +12,9 @@ interface Entry {
 /** Entries by a value of one field. Those that may match other values too are under `*`. */
 type Postings = Map<string, Entry[]>;
 
+/** The rules of a binding's role, if it has one. */
+export type RulesOf = (binding: Binding) => readonly Rule[] | undefined;
+
 const NONE: readonly Entry[] = [];
 
 /**
@@ -21,13 +24,15 @@ const NONE: readonly Entry[] = [];
 export class RuleIndex {
   /** The first grant of each role that does not exist. */
   readonly dangling: Grant[] = [];
+  /** How many postings it holds. */
+  size = 0;
   private readonly verbs: Postings = new Map();
   private readonly apiGroups: Postings = new Map();
   private readonly resources: Postings = new Map();
   private readonly names: Postings = new Map();
   private readonly paths: Postings = new Map();
 
-  constructor(grants: readonly Grant[], rulesOf: (binding: Binding) => readonly Rule[] | undefined) {
+  constructor(grants: readonly Grant[], rulesOf: RulesOf) {
     // Only the first grant of a role, or of a rule, can ever be the one that a reason names.
     const [roles, rules] = [new Set<string>(), new Set<string>()];
     for (const grant of grants) {
@@ -54,6 +59,8 @@ export class RuleIndex {
 
   private add(entry: Entry): void {
     const { verbs, apiGroups, resources, resourceNames, nonResourceURLs } = entry.rule;
+    this.size +=
+      verbs.length + apiGroups.length + resources.length + resourceNames.length + nonResourceURLs.length;
     for (const verb of verbs) append(this.verbs, verb, entry);
     for (const group of apiGroups) append(this.apiGroups, group, entry);
     for (const resource of resources)

@@ -1,17 +1,15 @@
+import type { AuthzLimits } from '../model/limits.js';
 import { entryOf } from '../model/maps.js';
 import { serviceAccountUser } from '../model/names.js';
 import { Aggregation } from './aggregation.js';
 import { compareGrants, type Grant } from './grants.js';
 import type { Binding, Role, Rule, Subject } from './objects.js';
-import type { RuleIndex } from './rule-index.js';
 
-/** All that the bindings of one scope give one user or group. */
+/** All that the bindings of one scope give one user or group. A change replaces it, so it can key a cache. */
 export interface Holdings {
   /** In the order in which they are tried, once `isSorted`. Read them through {@link grantsOf}. */
   grants: Grant[];
   isSorted: boolean;
-  /** By the policy that built each, since policies resolve the same role name differently. */
-  indexes: WeakMap<object, { revision: number; index: RuleIndex }> | undefined;
 }
 
 /** The bindings of one namespace, or the ClusterRoleBindings. */
@@ -36,14 +34,19 @@ function slotOf(scope: Scope, subject: Subject): [Map<string, Holdings>, string]
 
 /** The roles and bindings of one cluster, indexed by namespace (`''` for the cluster's own) and subject. */
 export class RbacStore {
+  readonly limits: AuthzLimits;
   readonly scopes = new Map<string, Scope>();
   /** Grows with every change to a role. */
   roleRevision = 0;
   private readonly roles = new Map<string, Map<string, Role>>();
   private aggregated: Aggregation | undefined;
 
+  constructor(limits: AuthzLimits) {
+    this.limits = limits;
+  }
+
   get aggregation(): Aggregation {
-    this.aggregated ??= new Aggregation(this.roles.get('')?.values() ?? []);
+    this.aggregated ??= new Aggregation(this.roles.get('')?.values() ?? [], this.limits.maxAggregationSteps);
     return this.aggregated;
   }
 
@@ -55,7 +58,7 @@ export class RbacStore {
     return this.roles.get(namespace)?.has(name) ?? false;
   }
 
-  /** The rules of a role, or `undefined` if there is no such role. */
+  /** The rules of a role, or `undefined` if there is no such role or aggregation is past its limit. */
   rulesOf(namespace: string, name: string): readonly Rule[] | undefined {
     const role = this.roles.get(namespace)?.get(name);
     return role?.selectors.length ? this.aggregation.rulesOf(role) : role?.rules;
@@ -100,7 +103,7 @@ export class RbacStore {
       const [subjects, key] = slotOf(scope, subject);
       const grants = subjects.get(key)?.grants;
       grants?.push(grant);
-      subjects.set(key, { grants: grants ?? [grant], isSorted: grants === undefined, indexes: undefined });
+      subjects.set(key, { grants: grants ?? [grant], isSorted: grants === undefined });
     });
   }
 
@@ -114,7 +117,7 @@ export class RbacStore {
       const [subjects, key] = slotOf(scope, subject);
       const grants = subjects.get(key)?.grants.filter((grant) => grant.binding !== binding) ?? [];
       if (grants.length === 0) subjects.delete(key);
-      else subjects.set(key, { grants, isSorted: false, indexes: undefined });
+      else subjects.set(key, { grants, isSorted: false });
     }
     return binding;
   }

@@ -1,5 +1,5 @@
 import type { LimitOptions } from '@pureplane/core';
-import { isRecord, resolveLimits } from '@pureplane/core/internal';
+import { isRecord, limitExceeded, resolveLimits } from '@pureplane/core/internal';
 import {
   type AuditDomains,
   buildAnnotations,
@@ -71,6 +71,7 @@ const DEEP_HEADER = 'x-kcp-internal-deep-subjectaccessreview';
 interface Passage extends Route {
   readonly frontend: Frontend | undefined;
   readonly headers: HeaderValues;
+  readonly limits: AuthzLimits;
   readonly trace: Evaluation[];
 }
 
@@ -91,16 +92,19 @@ function* requestFlow(
 ): Flow<RequestVerdict> {
   if (!isRecord(request)) return reject(failureStatus(400, 'the request must be an object'));
   const { method, url } = request;
+  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   const [caller, headers, given] = [
     readUser(request.user),
-    readHeaders(request.headers),
+    readHeaders(request.headers, limits),
     request.cluster ?? '',
   ];
   if (typeof caller === 'string') return reject(failureStatus(400, caller));
-  if (headers === undefined) return reject(failureStatus(400, 'headers must be a plain object of strings'));
+  if (typeof headers === 'string') return reject(failureStatus(400, headers));
   if (typeof url !== 'string' || typeof given !== 'string') {
     return reject(failureStatus(400, 'url and cluster must be strings'));
   }
+  if (url.length > limits.maxFieldBytes)
+    return reject(failureStatus(400, limitExceeded('The URL', 'maxFieldBytes', limits).message));
   const frontend = frontendOf(authorizer);
   const route = frontend?.route(given, url) ?? { cluster: given, url, annotations: {} };
   if (route.rejection) return reject(route.rejection, route.annotations);
@@ -109,7 +113,7 @@ function* requestFlow(
     return reject(unparsable(route.url, action.diagnostics[0]?.message ?? ''), route.annotations);
 
   const { cluster, annotations } = route;
-  const passage: Passage = { cluster, url: route.url, annotations, frontend, headers, trace: [] };
+  const passage: Passage = { cluster, url: route.url, annotations, frontend, headers, limits, trace: [] };
   const user = yield* impersonationFlow(caller, passage);
   if ('decision' in user) return user;
   const attributes = { ...NO_ATTRIBUTES, ...action.value, user };
@@ -165,13 +169,12 @@ function* impersonationFlow(caller: User, passage: Passage): Flow<User | Request
 function* reviewFlow(
   body: unknown,
   request: RequestAttributes,
-  { cluster, frontend, headers, trace }: Passage,
+  { cluster, frontend, headers, limits, trace }: Passage,
   options: AuthorizeRequestOptions,
 ): Flow<Pick<RequestVerdict, 'review' | 'rejection'> | undefined> {
   const kind = reviewKindAt(request);
   if (kind === undefined || body === undefined) return undefined;
   const { user, namespace, apiVersion: version } = request;
-  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   const { question, diagnostics } = readAccessReview(body, { user, namespace, kind, version }, limits);
   if (question === undefined) return { rejection: rejectionOf(diagnostics) };
   const isPlain = kind === 'SubjectAccessReview';

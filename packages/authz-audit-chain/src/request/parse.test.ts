@@ -63,7 +63,7 @@ describe('other requests', () => {
     [`/${'a'.repeat(20)}`, 'limit-exceeded'],
     [undefined, 'input-invalid'],
   ])('are refused for the URL %s', (url, code) => {
-    expect(parseRequest({ method: 'GET', url }, { limits: { maxInputBytes: 20 } })).toMatchObject({
+    expect(parseRequest({ method: 'GET', url }, { limits: { maxFieldBytes: 20 } })).toMatchObject({
       ok: false,
       diagnostics: [{ code }],
     });

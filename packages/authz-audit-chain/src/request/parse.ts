@@ -53,8 +53,8 @@ export function parseRequest(
     ]);
   }
   const { method, url } = request;
-  if (url.length > limits.maxInputBytes)
-    return fail([limitExceeded('The URL', 'maxInputBytes', limits, ['url'])]);
+  if (url.length > limits.maxFieldBytes)
+    return fail([limitExceeded('The URL', 'maxFieldBytes', limits, ['url'])]);
   const { path: encoded, query } = splitUrl(url);
   const path = percentDecode(encoded);
   if (path === undefined) return invalidUrl('invalid URL escape', 'Write a literal % as %25.');

@@ -1,11 +1,13 @@
-import type { Diagnostic, JsonObject, Limits } from '@pureplane/core';
+import type { Diagnostic, JsonObject } from '@pureplane/core';
 import { createReporter, isRecord, quote } from '@pureplane/core/internal';
 import { NO_ATTRIBUTES, NO_USER, type RequestAttributes, type User } from '../model/attributes.js';
 import type { AuthzCode } from '../model/codes.js';
+import { isFull, truncate } from '../model/diagnostics.js';
 import { Fields, type OnFault } from '../model/fields.js';
+import type { AuthzLimits } from '../model/limits.js';
 import { REVIEW_GROUP } from '../model/names.js';
 import { readBody } from './body.js';
-import { checkSelectors } from './selectors.js';
+import { checkSelectors, findSelectorExcess } from './selectors.js';
 
 /** The three kinds of access review. */
 export type AccessReviewKind = 'SubjectAccessReview' | 'SelfSubjectAccessReview' | 'LocalSubjectAccessReview';
@@ -59,14 +61,18 @@ export function isReviewKind(kind: unknown): kind is AccessReviewKind {
 }
 
 /** Reads and validates an access review as the server does. */
-export function readAccessReview(input: unknown, envelope: Envelope, limits: Limits): ReadReview {
+export function readAccessReview(input: unknown, envelope: Envelope, limits: AuthzLimits): ReadReview {
   const read = readBody(input, limits);
-  if (!read.ok) return { body: {}, diagnostics: read.diagnostics };
+  if (!read.ok) return { body: {}, diagnostics: truncate(read.diagnostics, limits) };
   const body = read.value;
   const diagnostics: Diagnostic<AuthzCode>[] = [];
   const report = createReporter(diagnostics);
-  const malformed: OnFault = (path, message) => report.error('review-malformed', path, message);
-  const refuse: OnFault = (path, message) => report.error('review-invalid', path, message);
+  const reportAs =
+    (code: AuthzCode): OnFault =>
+    (path, message) => {
+      if (!isFull(diagnostics, limits)) report.error(code, path, message);
+    };
+  const [malformed, refuse] = [reportAs('review-malformed'), reportAs('review-invalid')];
 
   const review = new Fields(body, malformed);
   const kind = review.text('kind') || (envelope.kind ?? 'SubjectAccessReview');
@@ -89,6 +95,8 @@ export function readAccessReview(input: unknown, envelope: Envelope, limits: Lim
   if (!isSelf && user.name === '' && user.groups.length === 0) {
     refuse(['spec', 'user'], 'Invalid value: "": at least one of user or group must be specified');
   }
+  const excess = resource && findSelectorExcess(body, limits);
+  if (excess) return { body, diagnostics: [excess] };
   const selectorErrors = resource ? checkSelectors(resource, refuse) : [];
   const namespace = review.child('metadata').text('namespace');
   if (!isEmptyMetadata(body.metadata)) {
@@ -103,7 +111,7 @@ export function readAccessReview(input: unknown, envelope: Envelope, limits: Lim
     checkLocal(spec, attributes, namespace || envelope.namespace, refuse);
   }
   return diagnostics.length > 0
-    ? { body, diagnostics }
+    ? { body, diagnostics: truncate(diagnostics, limits) }
     : { body, question: { attributes, selectorErrors }, diagnostics };
 }
 

@@ -1,19 +1,35 @@
-import type { FieldPath } from '@pureplane/core';
-import { isLabelKey, isLabelValue, quote } from '@pureplane/core/internal';
+import type { Diagnostic, FieldPath, JsonObject } from '@pureplane/core';
+import { isLabelKey, isLabelValue, limitExceeded, quote, valueAt } from '@pureplane/core/internal';
 import type { Fields, OnFault } from '../model/fields.js';
+import type { AuthzLimits } from '../model/limits.js';
 import type { LabelRequirement } from '../rbac/objects.js';
 import { readRequirement } from '../rbac/read.js';
 import { isLabelSelector, parseFieldSelector } from '../request/selectors.js';
 
 type SelectorName = 'fieldSelector' | 'labelSelector';
 
+const SELECTORS: readonly SelectorName[] = ['fieldSelector', 'labelSelector'];
 const WITH_VALUES = ['In', 'NotIn'];
 const WITHOUT_VALUES = ['Exists', 'DoesNotExist'];
+
+/** The refusal of a review whose raw selector is too long to be taken apart. */
+export function findSelectorExcess(
+  review: JsonObject,
+  limits: AuthzLimits,
+): Diagnostic<'limit-exceeded'> | undefined {
+  for (const name of SELECTORS) {
+    const path = ['spec', 'resourceAttributes', name, 'rawSelector'];
+    const raw = valueAt(review, path);
+    if (typeof raw === 'string' && raw.length > limits.maxFieldBytes)
+      return limitExceeded('The selector', 'maxFieldBytes', limits, path);
+  }
+  return undefined;
+}
 
 /** Validates a review's selectors, and gives the server's notes on those it cannot use. RBAC ignores them all. */
 export function checkSelectors(attributes: Fields, refuse: OnFault): string[] {
   const notes: string[] = [];
-  for (const name of ['fieldSelector', 'labelSelector'] as const) {
+  for (const name of SELECTORS) {
     const ignored = attributes.has(name) ? checkSelector(attributes.child(name), name, refuse) : undefined;
     if (ignored) notes.push(`spec.resourceAttributes.${name} ${ignored} due to parse error`);
   }
@@ -22,7 +38,7 @@ export function checkSelectors(attributes: Fields, refuse: OnFault): string[] {
 
 function checkSelector(selector: Fields, name: SelectorName, refuse: OnFault): string | undefined {
   const raw = selector.text('rawSelector');
-  const requirements = selector.children('requirements').map(readRequirement);
+  const requirements = selector.children('requirements', readRequirement);
   if (raw !== '' && requirements.length > 0) {
     const message = `Invalid value: ${quote(raw)}: may not specified at the same time as requirements`;
     refuse([...selector.path, 'rawSelector'], message);

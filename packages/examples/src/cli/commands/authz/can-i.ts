@@ -1,5 +1,6 @@
 import {
   type Attributes,
+  type Authorizer,
   alwaysAllowGroups,
   buildBootstrapPolicy,
   createKcpAuthorizer,
@@ -7,9 +8,8 @@ import {
   type Explanation,
   explainDecision,
   formatExplanation,
-  type PolicyAuthorizer,
-  traceDecision,
   type UserInfo,
+  union,
 } from '@pureplane/authz-audit-chain';
 import type { KubernetesObject, Result } from '@pureplane/core';
 import type { Command, Invocation } from '../../command.js';
@@ -87,9 +87,9 @@ export const canI: Command = {
       locateAmong(manifests),
     );
     if (!authorizer) return;
-    const explanation =
-      (flag(flags.kcp) ? undefined : explainPrivilege(attributes)) ??
-      report.take(explainDecision(authorizer, attributes, { cluster }));
+    // The API server lets `system:masters` pass ahead of RBAC. kcp's chain has that step already.
+    const chain = flag(flags.kcp) ? authorizer : union(alwaysAllowGroups(), authorizer);
+    const explanation = report.take(explainDecision(chain, attributes, { cluster }));
     if (!explanation) return;
 
     const allowed = explanation.decision === 'Allowed';
@@ -121,10 +121,7 @@ function readTarget({ flag }: Invocation, target: string): Attributes {
   return { resourceRequest: true, resource, apiGroup, name, namespace, subresource };
 }
 
-function createAuthorizer(
-  { flag, limits }: Invocation,
-  objects: KubernetesObject[],
-): Result<PolicyAuthorizer> {
+function createAuthorizer({ flag, limits }: Invocation, objects: KubernetesObject[]): Result<Authorizer> {
   const profile = flag(flags.kcp);
   const options = {
     defaultNamespace: flag(flags.defaultNamespace),
@@ -135,14 +132,6 @@ function createAuthorizer(
   const bootstrap = flag(flags.bootstrap) ? buildBootstrapPolicy(profile) : [];
   const defaultCluster = flag(flags.defaultCluster);
   return createKcpAuthorizer([...bootstrap, ...objects], { ...options, profile, defaultCluster });
-}
-
-/** The API server lets `system:masters` pass ahead of RBAC. kcp's chain has that step already. */
-function explainPrivilege(attributes: Attributes): Explanation | undefined {
-  const evaluation = traceDecision(alwaysAllowGroups(), attributes);
-  return evaluation.decision === 'Allowed'
-    ? { ...evaluation, effectiveUsers: [], nearMisses: [] }
-    : undefined;
 }
 
 function printFix(invocation: Invocation, { fix }: Explanation): void {
