@@ -68,7 +68,7 @@ export function obstaclesOf(gates: Gates, inquiry: Inquiry): Obstacle[] {
     if ('delegate' in ruling) continue;
     if (ruling.decision === 'Allowed') break;
     const key = numberedKey(position, name);
-    const message = `Step ${key} refuses before RBAC is asked: ${ruling.reason.trim()}. ${ruling.detail ?? ''}`;
+    const message = `Step ${key} refuses before RBAC is asked: ${ruling.reason.replace(/: $/, '')}. ${ruling.detail ?? ''}`;
     obstacles.push({ key, message: message.trim(), unmet: ruling.unmet });
   }
   return obstacles;
@@ -83,7 +83,7 @@ export function identityNotes({ users, attributes, cluster, principal }: Inquiry
   }
   if (principal.malformed > 0) {
     notes.push(
-      `Warrants skipped as malformed: ${principal.malformed}. Each value in "extra" has to be a list.`,
+      `Warrants skipped as malformed: ${principal.malformed}. Field names are in lower case, and each value in "extra" is a list.`,
     );
   }
   return notes;

@@ -71,6 +71,7 @@ describe('effective users', () => {
       makeUser('ada', [], { [SCOPES]: ['cluster:a'], [WARRANT]: [warrant({ name: 'bob' })] }),
       ['bob', `${ANON} system:cluster:a`],
     ],
+    [holder(warrant({ name: 'bob', uid: '1', note: 'unknown' })), [ADA, 'bob']],
     [holder(warrant(bot())), [ADA]],
     [
       holder(warrant(bot('a'))),
@@ -82,6 +83,7 @@ describe('effective users', () => {
         '{',
         warrant({ name: 'bob', extra: { [SCOPES]: 'cluster:a' } }),
         warrant({ name: 'bob', uid: 1 }),
+        warrant({ name: 'bob', Extra: { [SCOPES]: ['cluster:a'] } }),
       ),
       [ADA],
     ],
@@ -192,5 +194,18 @@ describe("a provider's view of a consumer", () => {
   ])('%j under a ceiling for %j is %s', (user, subjects, decision) => {
     const kcp = kcpOf('0.32', [...objects, ...grant('ceiling', [GET_PODS], { cluster: 'p', ...subjects })]);
     expect(kcp.authorize({ user, ...getPods }, inTeam).decision).toBe(decision);
+  });
+
+  it('is the prefixed name in 0.11, which knows no scopes and no global names', () => {
+    const ceiling = grant('ceiling', [GET_PODS], { cluster: 'p', users: [`${P}ada`, `${P}${bot().name}`] });
+    const kcp = kcpOf('0.11', [...objects, ...ceiling]);
+    for (const user of [makeUser('ada', [], { [SCOPES]: ['cluster:a'] }), bot()]) {
+      expect(kcp.authorize({ user, ...getPods }, inTeam).decision).toBe('Allowed');
+    }
+  });
+
+  it('gives no fix for an account without an origin, since that would be for all such accounts', () => {
+    const { fix } = unwrap(explainDecision(kcpOf('0.32', objects), { user: bot(), ...getPods }, inTeam));
+    expect(fix).toEqual({ objects: [], sufficient: false });
   });
 });

@@ -1,4 +1,4 @@
-import { getOwn, limitExceeded } from '@pureplane/core/internal';
+import { getOwn, isRecord, limitExceeded } from '@pureplane/core/internal';
 import { NO_USER, type User } from '../model/attributes.js';
 import { Fields } from '../model/fields.js';
 import type { AuthzLimits } from '../model/limits.js';
@@ -20,6 +20,7 @@ export interface Warranted extends Principal {
 }
 
 const SCOPE_PREFIX = 'cluster:';
+const WARRANT_FIELDS = ['user', 'uid', 'groups', 'extra'];
 
 /** The values of one of a user's extras. */
 export function extraOf(user: User, key: string): readonly string[] {
@@ -74,10 +75,17 @@ function homesOf(user: User): string[] {
     .map((scope) => scope.slice(SCOPE_PREFIX.length));
 }
 
+/** Go's decoder may take `Extra` for `extra`. Ignoring it here would drop the warrant's scopes. */
+function isMiscased(key: string): boolean {
+  return !WARRANT_FIELDS.includes(key) && WARRANT_FIELDS.includes(key.toLowerCase());
+}
+
 function parseWarrant(text: string): User | undefined {
   let isMalformed = false;
   try {
-    const fields = new Fields(JSON.parse(text), () => {
+    const warrant: unknown = JSON.parse(text);
+    if (isRecord(warrant) && Object.keys(warrant).some(isMiscased)) return undefined;
+    const fields = new Fields(warrant, () => {
       isMalformed = true;
     });
     const extra = fields.map('extra', (entries, key) => entries.texts(key));

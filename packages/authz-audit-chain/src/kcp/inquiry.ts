@@ -45,7 +45,7 @@ export function inquire(
 ): Inquiry | string {
   const { user, apiGroup, resource } = attributes;
   const { limits } = shard;
-  const cluster = typeof options.cluster === 'string' ? options.cluster : '';
+  const cluster = typeof options.cluster === 'string' ? shard.resolve(options.cluster) : '';
   const isLegacy = shard.profile === '0.11';
   const workspace = shard.workspace(cluster);
   const logicalCluster =

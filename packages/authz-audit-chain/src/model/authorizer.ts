@@ -5,7 +5,7 @@ import type { Verdict } from './verdict.js';
 
 /** Where a question is asked. */
 export interface AuthorizationOptions {
-  /** The logical cluster. Plain RBAC ignores it. */
+  /** The name or path of the logical cluster. Plain RBAC ignores it. */
   readonly cluster?: string | undefined;
   /** Skips kcp's gates, to ask what RBAC alone grants in the cluster. Never take it from a tenant. */
   readonly deepReview?: boolean | undefined;

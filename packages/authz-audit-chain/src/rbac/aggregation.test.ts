@@ -1,7 +1,7 @@
 import { unwrap } from '@pureplane/core';
 import { describe, expect, it } from 'vitest';
-import { rbacOf } from '../../test/policies.js';
-import { createRbacAuthorizer, whatCan } from '../index.js';
+import { kcpOf, rbacOf } from '../../test/policies.js';
+import { createRbacAuthorizer, explainDecision, whatCan } from '../index.js';
 import { makeBinding, makeRole } from '../testing/index.js';
 
 const rule = (resource) => ({ verbs: ['get'], resources: [resource] });
@@ -103,10 +103,56 @@ describe('a role from a server', () => {
     expect(load(roles, { aggregation: 'compute' })).toEqual([['a', 'own'], []]);
   });
 
+  it('gains no rule of another role from the server when manifests join them', () => {
+    const roles = [dumped, stored(source('a', { to: 'top' })), source('new', { to: 'top' })];
+    expect(load(roles)).toEqual([['own', 'new'], ['aggregation-stale']]);
+  });
+
   it('feeds a manifest', () => {
     const middle = stored(
       makeRole({ name: 'm', labels: { to: 'top' }, aggregates: { to: 'm' }, rules: [rule('a')] }),
     );
     expect(load([top(), middle])).toEqual([['a'], []]);
+  });
+});
+
+describe('the limit on steps', () => {
+  const within = (maxAggregationSteps) => ({ limits: { maxAggregationSteps } });
+  const roles = [top(), source('a', { to: 'top' }), source('b', { to: 'top' }), source('c', {})];
+  const getA = { user: { name: 'ada' }, verb: 'get', resource: 'a' };
+  const selecting = (selector) => ({ ...top(), aggregationRule: { clusterRoleSelectors: [selector] } });
+  const matchExpressions = [
+    { key: 'to', operator: 'In', values: ['top', 'none'] },
+    { key: 'to', operator: 'Exists' },
+  ];
+
+  it.each([
+    [roles, 4, ['a', 'b']],
+    [roles.with(0, selecting({ matchExpressions })), 8, ['a', 'b']],
+    [roles.with(0, selecting({})), 7, ['a', 'b', 'c']],
+  ])('counts labels compared and rules copied, and past it nothing is granted (%#)', (given, steps, all) => {
+    expect(load(given, within(steps))).toEqual([all, []]);
+    expect(load(given, within(steps - 1))).toEqual([[], ['limit-exceeded']]);
+  });
+
+  it('is named in the reason and in the explanation', () => {
+    const { reason, nearMisses } = unwrap(explainDecision(rbacOf([binding, ...roles], within(3)), getA));
+    expect(reason).toBe(
+      'RBAC: clusterrole.rbac.authorization.k8s.io "top" is past the limit maxAggregationSteps',
+    );
+    expect(nearMisses[0].message).toContain('maxAggregationSteps');
+  });
+
+  it('takes nothing from roles that a server has aggregated', () => {
+    expect(load(roles.with(0, top({ rules: [rule('a')] })).map(stored), within(0))).toEqual([['a'], []]);
+  });
+
+  it('is not got round by a namesake in the bootstrap policy', () => {
+    const namesake = makeRole({ name: 'top', cluster: 'system:admin', rules: [rule('a')] });
+    const grantedUnder = (steps) => {
+      const kcp = kcpOf('0.32', [binding, ...roles, namesake], { defaultCluster: 'team', ...within(steps) });
+      return unwrap(whatCan(kcp, getA.user, { cluster: 'team' })).length;
+    };
+    expect([grantedUnder(4), grantedUnder(3)]).toEqual([3, 0]);
   });
 });
