@@ -194,9 +194,15 @@ describe('a cluster', () => {
     );
   });
 
+  it('counts the tags that every app would be given', () => {
+    const [instance, secret] = unbound('{}');
+    const tagged = { ...instance, spec: { ...instance.spec, tags: times(90_000, () => '') } };
+    expect(outcomeOf(planCredentialsMigration([tagged, secret, ...newApps(500)], at))).toBe('maxPlanBytes');
+  });
+
   it('shares the diagnostics about a document among its bindings, and blocks each', () => {
-    const objects = [...unbound(members(200, (index) => `!${index}`)), ...newApps(3000)];
-    expect(countOf(planCredentialsMigration(objects, at), 'key-invalid')).toBe(3000);
+    const objects = [...unbound(members(200, (index) => `!${index}`)), ...newApps(1500)];
+    expect(countOf(planCredentialsMigration(objects, at), 'key-invalid')).toBe(1500);
   });
 
   it('reads a Secret once for the thousands of instances that name it', () => {

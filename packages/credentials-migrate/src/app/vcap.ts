@@ -66,7 +66,10 @@ export function reconcileVcap(
   const report = planning.about(app);
   if (!built.ok) {
     // Nothing is written, but thousands of apps could repeat the work.
-    for (const { credentialsJson = '' } of entries) planning.spend(credentialsJson);
+    for (const { credentialsJson = '', instance } of planning.within(entries)) {
+      for (const text of [credentialsJson, instance.name, instance.label ?? '', ...(instance.tags ?? [])])
+        planning.spend(text);
+    }
     for (const { severity, code, message, hint } of built.diagnostics) {
       if (severity === 'error') report.error(code, FIELD, `${message} The old value stays.`, hint);
     }
