@@ -13,6 +13,8 @@ export interface Row {
 /** The benchmarks of one package. */
 export type Suite = () => Promise<Row[]>;
 
+/** The heap's size wavers by about this much, so a smaller result counts as this large. */
+const NOISE_BYTES = 32 * 1024;
 const ROUNDS = 9;
 const ROUND_MICROSECONDS = 40_000;
 /** A webhook runs for days, and the optimizing compiler needs about this long to settle. */
@@ -86,21 +88,21 @@ export function againstJsonCost<T>(
 }
 
 /** The heap that the result of `work` keeps alive. */
-async function retainedBytes(work: () => unknown): Promise<number> {
+async function retainedBytes(work: () => unknown, copies: number): Promise<number> {
   if (!globalThis.gc) throw new Error('Run with --expose-gc.');
   const kept = [];
   globalThis.gc();
   const before = process.memoryUsage().heapUsed;
-  for (let copy = 0; copy < 3; copy++) kept.push(await work());
+  for (let copy = 0; copy < copies; copy++) kept.push(await work());
   globalThis.gc();
-  return (process.memoryUsage().heapUsed - before) / kept.length;
+  return Math.max((process.memoryUsage().heapUsed - before) / kept.length, NOISE_BYTES);
 }
 
 /** Growth in time and memory from 1,000 to 10,000 objects. `prepare` builds the input and returns the work. */
 export async function growth(work: string, prepare: (objects: number) => () => unknown): Promise<Row[]> {
   const [small, large] = [prepare(1000), prepare(10_000)];
   const duration = await ratio(work, '× time, 10,000 against 1,000', 12, large, small);
-  const [few, many] = [await retainedBytes(small), await retainedBytes(large)];
+  const [few, many] = [await retainedBytes(small, 50), await retainedBytes(large, 5)];
   const detail = `${Math.round(many / 1024)} KiB against ${Math.round(few / 1024)} KiB`;
   return [
     duration,
