@@ -17,8 +17,10 @@ import {
 } from '@pureplane/authz-audit-chain/testing';
 import { type NewObject, unwrap } from '@pureplane/core';
 import { newEnforcer, newModelFromString } from 'casbin';
+import { findProgram } from '../../support/programs.js';
 import { againstJsonCost, formatDuration, growth, type Row, ratio, type Suite, time } from '../measure.js';
 import { BENCH_VERBS, type BenchPolicy, generateRbacPolicy } from '../rbac-policy.js';
+import { timeServerDecision } from '../rbac-server.js';
 
 /** The harness spends about as long on a call as a decision takes, so decisions are timed in batches. */
 const BATCH = 100;
@@ -78,6 +80,26 @@ async function againstCasbin(): Promise<Row> {
   };
 }
 
+async function againstServer(): Promise<Row[]> {
+  if (!findProgram('kube-apiserver') || !findProgram('etcd')) {
+    console.error('No comparison with kube-apiserver: put it and etcd on the PATH or in KUBEBUILDER_ASSETS.');
+    return [];
+  }
+  const policy = generateRbacPolicy(10_000);
+  const theirs = await timeServerDecision(policy);
+  const [batch = 0] = await time(decisions(policy));
+  const ours = batch / BATCH;
+  return [
+    {
+      work: 'RBAC decision, 10,000 bindings',
+      unit: '× faster than kube-apiserver',
+      figure: theirs / ours,
+      target: { atLeast: 300 },
+      detail: `${formatDuration(ours)} against ${formatDuration(theirs)}`,
+    },
+  ];
+}
+
 /** Workspaces of four objects each, on top of the bootstrap policy. */
 function shard(workspaces: number): NewObject[] {
   const objects = Array.from({ length: workspaces }, (_, index) => `workspace-${index}`).flatMap(
@@ -134,6 +156,7 @@ export const suite: Suite = async () => [
   await scaling('RBAC decision, 10,000 bindings', 10_000, 'users'),
   await scaling('RBAC decision, 100,000 bindings', 100_000, 'users'),
   await scaling('RBAC decision, 10,000 bindings of one group', 10_000, 'one-group'),
+  ...(await againstServer()),
   await againstCasbin(),
   await kcpReview('0.11'),
   await kcpReview('0.32'),
