@@ -83,6 +83,7 @@ describe('effective users', () => {
         '{',
         warrant({ name: 'bob', extra: { [SCOPES]: 'cluster:a' } }),
         warrant({ name: 'bob', uid: 1 }),
+        ...['User', 'UID', 'Groups'].map((field) => warrant({ name: 'bob', [field]: null })),
         warrant({ name: 'bob', Extra: { [SCOPES]: ['cluster:a'] } }),
       ),
       [ADA],
