@@ -4,6 +4,7 @@ import type { ApiRuleCode } from '@pureplane/apirule-convert';
 export type UpstreamDefectCode =
   | 'upstream-authentication-lost'
   | 'upstream-authenticator-dropped'
+  | 'upstream-authorizer-bypassed'
   | 'upstream-escape-unmatched'
   | 'upstream-header-expanded'
   | 'upstream-hosts-pooled'

@@ -86,7 +86,7 @@ export function planApiRule(input: unknown, options: PlanApiRuleOptions): Result
   const translated = translate(
     apiRule,
     snapshot.value,
-    { ...options, migrationStep, emulate: undefined },
+    { ...options, migrationStep, emulate: undefined, isPlanned: true },
     { limits, isForCluster: true },
   );
   const writes = translated.ok ? planWrites(translated.value.translation, owned) : undefined;

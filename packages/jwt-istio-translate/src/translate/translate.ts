@@ -7,7 +7,7 @@ import { adviseOnCallers, checkCallers } from './advice/callers.js';
 import { adviseOnInjection } from './advice/injection.js';
 import { adviseOnNeighbours } from './advice/neighbours.js';
 import { adviseOnTokens } from './advice/tokens.js';
-import type { Context } from './context.js';
+import type { Context, ContextOptions } from './context.js';
 import { expose } from './exposure/expose.js';
 import type { Exposure } from './exposure/exposure.js';
 import { readSubject, translatorOf, validate } from './exposure/subject.js';
@@ -56,7 +56,7 @@ export interface Translated {
 /** Reads the objects of the options, then translates. */
 export function translateAmong(
   apiRule: unknown,
-  options: TranslateApiRuleOptions,
+  options: TranslateApiRuleOptions & ContextOptions,
 ): Result<Translated, TranslateCode> {
   const { emulate, migrationStep } = options;
   if (![undefined, 'v1beta2-era', '3.10'].includes(emulate))
@@ -75,7 +75,7 @@ export function translateAmong(
 export function translate(
   input: unknown,
   snapshot: Snapshot,
-  options: Context['options'],
+  options: ContextOptions,
   { limits, isForCluster }: { limits: ApiRuleLimits; isForCluster: boolean },
 ): Result<Translated, TranslateCode> {
   const subject = readSubject(input, limits);

@@ -44,7 +44,7 @@ export function checkMigration(
   const { exposure, translation: old } = start.value;
   const states = [listObjects(old)];
   for (const migrationStep of [1, 2, 3] as const) {
-    const step = translateAmong(to, { ...options, migrationStep });
+    const step = translateAmong(to, { ...options, migrationStep, isPlanned: !options.emulate });
     if (!step.ok) return step;
     const { virtualService, oathkeeperRules, ...policies } = step.value.translation;
     states.push(

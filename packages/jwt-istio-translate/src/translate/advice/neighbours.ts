@@ -4,7 +4,7 @@ import { quote } from '@pureplane/core/internal';
 import { type BroadGrant, hasOther } from '../../cluster/tenancy.js';
 import { hasForm, readValueForm } from '../../istio/text-forms.js';
 import type { Context } from '../context.js';
-import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
+import { type ExposedRule, type Exposure, isOpen, rulePath } from '../exposure/exposure.js';
 import { isShared } from '../objects/host-scope.js';
 import type { Workload } from '../objects/workloads.js';
 import { literalStartOf, startsMayOverlap } from '../paths/regex-path.js';
@@ -34,13 +34,13 @@ export function adviseOnNeighbours(
     }
   }
   for (const rule of tenancies.length > 0 ? rules : []) {
-    if (rule.access.via !== 'direct' || rule.access.jwt === undefined) continue;
+    if (rule.access.via !== 'direct' || isOpen(rule)) continue;
     for (const { broadGrants } of tenancies) {
       const grant = broadGrants.find(
         (candidate) => candidate.owner !== self && mayOpen(candidate, rule, exposure),
       );
       if (grant === undefined) continue;
-      const message = `${formatRef(grant.policy)} of the APIRule ${quote(grant.owner)} is not limited to its own host, so it may let requests for this rule through without their token.`;
+      const message = `${formatRef(grant.policy)} of the APIRule ${quote(grant.owner)} is not limited to its own host, so it may let requests for this rule through unchecked.`;
       report.warning(
         'path-opened-by-other',
         rulePath(rule),

@@ -81,6 +81,10 @@ export function operationsOf(
         excluded.add(added);
       }
     }
+    if (context.options.isPlanned && rule.access.via === 'direct') {
+      const checked = pathsOf(deciding.filter(isCheckedByOathkeeper));
+      notPaths.push(...checked.filter((path) => overlapping.has(path) && !excluded.has(path)));
+    }
     const group = operations.find((candidate) => jsonEqual(candidate.notPaths ?? [], notPaths));
     if (group) group.methods.push(method);
     else operations.push(operation([method], notPaths));
@@ -93,6 +97,18 @@ function mustYield({ access }: ExposedRule, earlier: ExposedRule): boolean {
   // Only Oathkeeper's own policy admits Oathkeeper, and the gateway sends it only what it routes there.
   if (access.via === 'oathkeeper' || earlier.access.via === 'oathkeeper') return false;
   return !(isOpen(earlier) && access.authorizers.length === 0) && !jsonEqual(access, earlier.access);
+}
+
+/**
+ * Whether Oathkeeper asks something of exactly a rule's policy paths. Policies are written before the route,
+ * and until then the old route may take those requests straight to the sidecar.
+ */
+function isCheckedByOathkeeper({ access, path }: ExposedRule): boolean {
+  return (
+    access.via === 'oathkeeper' &&
+    access.authenticators[0]?.handler !== 'noop' &&
+    toPolicyPaths(path) !== undefined
+  );
 }
 
 /**

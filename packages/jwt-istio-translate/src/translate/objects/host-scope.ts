@@ -4,7 +4,7 @@ import { hasOther } from '../../cluster/tenancy.js';
 import { clusterHost } from '../../istio/kyma.js';
 import type { Context } from '../context.js';
 import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
-import { type HostScope, POOLED_HOSTS } from '../upstream/policies.js';
+import { BYPASSED_AUTHORIZER, type HostScope, POOLED_HOSTS } from '../upstream/policies.js';
 import type { Workload } from './workloads.js';
 
 /**
@@ -18,20 +18,33 @@ export function hostScopeOf(
   isPassThrough: boolean,
   context: Context,
 ): HostScope {
+  const { options, report, settle } = context;
   const hosts = [...exposure.hosts];
   const usual = exposure.translator === 'v2' && !isPassThrough ? { hosts } : {};
   // Oathkeeper has checked the host, and sends the Service's name in its place.
-  if (rule.access.via === 'oathkeeper' || !(context.options.isolateHost || isShared(workload, exposure)))
-    return usual;
-  const notHosts = othersWithin(hosts, workload, exposure);
+  if (rule.access.via === 'oathkeeper') return usual;
+  const isIsolated = options.isolateHost || isShared(workload, exposure);
+  const viaOathkeeper = isPassThrough ? [`${clusterHost(rule.service)}:${rule.service.port}`] : [];
+  const notHosts = isIsolated ? othersWithin(hosts, workload, exposure) : [];
+  const scopeOf = (named: string[]): HostScope => ({
+    hosts: [...named, ...viaOathkeeper],
+    ...(notHosts.length > 0 && { notHosts }),
+  });
+  // The CUSTOM policy passes over a host with a port, so the ALLOW policy must not take one.
+  if (isPassThrough && rule.access.authorizers.length > 0) {
+    if (isIsolated || options.isPlanned || options.emulate)
+      return settle(BYPASSED_AUTHORIZER, rulePath(rule), scopeOf(hosts), undefined);
+    report.warning(
+      'policy-host-unscoped',
+      rulePath(rule),
+      'In this step the policy names no host, so a Host header with a port gets past the external authorizer.',
+      'Set isolateHost, or use planApiRule, which names the host.',
+    );
+  }
+  if (!isIsolated) return usual;
   // A policy that names no host takes it with any port, and during a migration from Oathkeeper too.
   const withPorts = hosts.flatMap((host) => (host.startsWith('*') ? [host] : [host, `${host}:*`]));
-  const viaOathkeeper = isPassThrough ? [`${clusterHost(rule.service)}:${rule.service.port}`] : [];
-  const scope = {
-    hosts: usual.hosts ?? [...withPorts, ...viaOathkeeper],
-    ...(notHosts.length > 0 && { notHosts }),
-  };
-  return context.settle(POOLED_HOSTS, rulePath(workload.rules[0]), scope, usual);
+  return settle(POOLED_HOSTS, rulePath(workload.rules[0]), scopeOf(usual.hosts ?? withPorts), usual);
 }
 
 /** Whether another APIRule is known to expose the same Pods. */

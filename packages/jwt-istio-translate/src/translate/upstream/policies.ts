@@ -42,6 +42,13 @@ export const POOLED_HOSTS: Defect<HostScope, HostScope> = {
   upstream: (_, usual) => usual,
 };
 
+export const BYPASSED_AUTHORIZER: Defect<undefined, HostScope> = {
+  code: 'upstream-authorizer-bypassed',
+  flaw: 'admits any host during a migration but asks the external authorizer only about the exact one, so a Host header with a port gets past it',
+  instead: 'A plan admits only the exact host, and Oathkeeper.',
+  upstream: () => ({}),
+};
+
 export const MISSING_POLICY_IN_ERA: Defect<Exposure, boolean> = {
   code: 'upstream-policy-missing',
   only: 'v1beta2-era',
