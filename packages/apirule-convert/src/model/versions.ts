@@ -54,6 +54,7 @@ export function isV2Family(version: ApiRuleVersion | undefined): version is 'v2a
 /**
  * The version that an APIRule really is, which decides how it is validated and enforced. The API server shows
  * any object in any version, so this is its `original-version` annotation, or else its `apiVersion`.
+ * As upstream's, a v1beta2 view of a v1beta1 APIRule may lack the annotation: ask about any other view.
  *
  * @example
  * originalVersionOf(unwrap(convertApiRule(legacy, 'v2'))); // 'v1beta1'
