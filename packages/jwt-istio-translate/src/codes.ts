@@ -12,6 +12,7 @@ export type UpstreamDefectCode =
   | 'upstream-literal-unescaped'
   | 'upstream-method-refused'
   | 'upstream-mutator-reroutes'
+  | 'upstream-native-sidecar-missed'
   | 'upstream-order-ignored'
   | 'upstream-order-unstable'
   | 'upstream-path-mismatched'

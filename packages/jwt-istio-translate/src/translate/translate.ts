@@ -4,7 +4,7 @@ import { conclude, createReporter, fail, limitExceeded, resolveLimits } from '@p
 import { type Snapshot, toSnapshot } from '../cluster/snapshot.js';
 import type { TranslateCode } from '../codes.js';
 import { adviseOnCallers, checkCallers } from './advice/callers.js';
-import { adviseOnInjection } from './advice/injection.js';
+import { adviseOnInjection, checkNativeSidecars } from './advice/injection.js';
 import { adviseOnNeighbours } from './advice/neighbours.js';
 import { adviseOnTokens } from './advice/tokens.js';
 import type { Context, ContextOptions } from './context.js';
@@ -114,6 +114,7 @@ function buildObjects(exposure: Exposure, context: Context): Translation {
   checkCallers(context);
   for (const workload of guarded) {
     requireSelector(workload, context);
+    if (context.options.emulate) checkNativeSidecars(workload, context);
     adviseOnInjection(workload, context);
     adviseOnTokens(workload, context);
     adviseOnNeighbours(workload, exposure, context);

@@ -195,4 +195,19 @@ describe('where upstream is wrong', () => {
     const result = translate(subject, { objects, emulate });
     expect([result.ok, codesOf(result)]).toEqual([true, expect.arrayContaining([code])]);
   });
+
+  it('the last rule decides which RequestAuthentication survives, even if it repeats the first', () => {
+    const subject = apiRule('v1beta2', [jwt('/a'), jwt('/b', 'GET', {}, cart), jwt('/c')]);
+    const { requestAuthentications } = unwrap(
+      translate(subject, { objects: twoServices, emulate: 'v1beta2-era' }),
+    );
+    expect(requestAuthentications.map(({ spec }) => spec.selector.matchLabels)).toEqual([{ tier: 'a' }]);
+  });
+
+  it('only the older revision misses a native sidecar', () => {
+    const objects = [...basics, makePod({ sidecar: 'native' })];
+    const errors = (emulate) =>
+      codesOf(translate(apiRule('v1beta2', [jwt('/a')]), { objects, emulate }), 'error');
+    expect(['v1beta2-era', '3.10', undefined].map(errors)).toEqual([['sidecar-missing'], [], []]);
+  });
 });

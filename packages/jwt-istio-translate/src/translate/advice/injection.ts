@@ -5,6 +5,7 @@ import { labelsAt } from '../../cluster/read.js';
 import type { Context } from '../context.js';
 import { rulePath } from '../exposure/exposure.js';
 import type { Workload } from '../objects/workloads.js';
+import { MISSED_NATIVE_SIDECAR } from '../upstream/policies.js';
 
 const INJECT = 'sidecar.istio.io/inject';
 const REVISION = 'istio.io/rev';
@@ -57,4 +58,24 @@ function predictInjection(
   if (valueAt(template, ['spec', 'hostNetwork']) === true) return 'the pod template uses the host network';
   if (injection || revision || labels[INJECT] === 'true' || labels[REVISION]) return true;
   return namespace && 'neither the namespace nor a pod template asks for one';
+}
+
+/** Refuses the native sidecars that an emulated revision does not see. */
+export function checkNativeSidecars(
+  { service, rules }: Workload,
+  { snapshot, report, settle }: Context,
+): void {
+  const rule = rules.find(({ access }) => access.via === 'direct' && access.jwt !== undefined);
+  const check = checkSidecars(service, snapshot.cluster);
+  if (rule === undefined || check.outcome !== 'checked') return;
+  const pod = check.pods.find((candidate) =>
+    hasSidecar({ spec: { initContainers: valueAt(candidate, ['spec', 'initContainers']) } }),
+  );
+  if (pod === undefined || settle(MISSED_NATIVE_SIDECAR, rulePath(rule), true, undefined)) return;
+  report.error(
+    'sidecar-missing',
+    rulePath(rule),
+    `${formatRef(refOf(pod))} does not have an injected istio sidecar among its containers.`,
+    "Use emulate: '3.10', which knows native sidecars.",
+  );
 }

@@ -16,25 +16,30 @@ export function buildAuthentications(
 ): RequestAuthentication[] {
   const { options, settle } = context;
   const built: RequestAuthentication[] = [];
+  const byRule: RequestAuthentication[] = [];
   for (const rule of rules) {
     const authentications = rule.access.via === 'direct' ? rule.access.jwt?.authentications : undefined;
     if (authentications === undefined) continue;
     const { namespace } = rule.service;
     const selector = workloads.find((workload) => workload.rules.includes(rule))?.selector;
     const spec = { ...(selector && { selector }), jwtRules: authentications.map(toJwtRule) };
-    if (built.some((other) => other.metadata.namespace === namespace && jsonEqual(other.spec, spec)))
-      continue;
-    built.push({
+    const known = built.find(
+      (other) => other.metadata.namespace === namespace && jsonEqual(other.spec, spec),
+    );
+    const authentication: RequestAuthentication = known ?? {
       apiVersion: 'security.istio.io/v1beta1',
       kind: 'RequestAuthentication',
       metadata: labeller.metadataIn(namespace),
       spec,
-    });
+    };
+    byRule.push(authentication);
+    if (known) continue;
+    built.push(authentication);
     if (options.emulate === '3.10' && Object.keys(selector?.matchLabels ?? {}).length > 1)
       settle(UNSTABLE_ORDER, rulePath(rule), false, undefined);
   }
   const at = ['spec', 'rules'];
-  return settle(LOST_AUTHENTICATION, at, settle(LOST_AUTHENTICATION_IN_ERA, at, built, undefined), undefined);
+  return settle(LOST_AUTHENTICATION, at, settle(LOST_AUTHENTICATION_IN_ERA, at, built, byRule), byRule);
 }
 
 /** The token is forwarded, so that the workload still sees it as it did behind Oathkeeper. */

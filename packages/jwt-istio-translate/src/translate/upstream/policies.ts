@@ -81,6 +81,15 @@ export const LONG_LABEL: Defect<undefined, boolean> = {
   upstream: () => true,
 };
 
+/** The decision is whether the translation goes on. */
+export const MISSED_NATIVE_SIDECAR: Defect<undefined, boolean> = {
+  code: 'upstream-native-sidecar-missed',
+  only: 'v1beta2-era',
+  flaw: 'looks for the sidecar only among the containers, so it refuses a jwt rule whose Pods have a native one',
+  instead: 'A native sidecar counts.',
+  upstream: () => false,
+};
+
 /** The decision is whether the order can change from one pass to the next. Ours is one of the orders that it gives. */
 export const UNSTABLE_ORDER: Defect<undefined, boolean> = {
   code: 'upstream-order-unstable',
@@ -89,11 +98,11 @@ export const UNSTABLE_ORDER: Defect<undefined, boolean> = {
   upstream: () => true,
 };
 
+/** Of the rules' RequestAuthentications, the last under each of upstream's keys. */
 function keepLast(
   authentications: RequestAuthentication[],
   selectorKey: (labels: Record<string, string>) => unknown,
 ): RequestAuthentication[] {
-  if (authentications.length < 2) return authentications;
   const keyOf = ({ metadata, spec }: RequestAuthentication): string =>
     JSON.stringify([
       selectorKey(spec.selector?.matchLabels ?? {}),
@@ -105,18 +114,18 @@ function keepLast(
   ];
 }
 
-export const LOST_AUTHENTICATION_IN_ERA: Defect<undefined, RequestAuthentication[]> = {
+export const LOST_AUTHENTICATION_IN_ERA: Defect<RequestAuthentication[], RequestAuthentication[]> = {
   code: 'upstream-authentication-lost',
   only: 'v1beta2-era',
   flaw: 'tells workloads apart by their app label alone, so only the last of these gets a RequestAuthentication and the others answer 403',
   instead: 'Each workload gets its own.',
-  upstream: (ours) => keepLast(ours, (labels) => labels.app ?? ''),
+  upstream: (ours, byRule) => (ours.length < 2 ? ours : keepLast(byRule, (labels) => labels.app ?? '')),
 };
 
-export const LOST_AUTHENTICATION: Defect<undefined, RequestAuthentication[]> = {
+export const LOST_AUTHENTICATION: Defect<RequestAuthentication[], RequestAuthentication[]> = {
   code: 'upstream-authentication-lost',
   only: '3.10',
   flaw: "keeps only the last of an issuer's token locations, so tokens in the others are not found",
   instead: 'Each location gets its own RequestAuthentication.',
-  upstream: (ours) => keepLast(ours, (labels) => labels),
+  upstream: (ours, byRule) => (ours.length < 2 ? ours : keepLast(byRule, (labels) => labels)),
 };
