@@ -34,6 +34,8 @@ export type TranslateCode =
   | 'issuer-ambiguous'
   | 'mutator-ignored'
   | 'name-too-long'
+  | 'oathkeeper-rules-overlap'
+  | 'path-closed-by-other'
   | 'path-inexpressible'
   | 'path-invalid'
   | 'path-opened-by-other'

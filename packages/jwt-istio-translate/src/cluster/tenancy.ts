@@ -35,6 +35,8 @@ export interface Tenancy {
   readonly hosts: Map<string, Set<string>>;
   /** The owners that have an ALLOW policy here, or get one while Istio checks v1beta1 tokens. */
   readonly restricting: Set<string>;
+  /** Of those, the ones that have it or get it whoever checks v1beta1 tokens. */
+  readonly guarding: Set<string>;
   /** By external authorizer, the owners that use it. A policy of no APIRule is under `''`. */
   readonly authorizers: Map<string, Set<string>>;
   readonly broadGrants: BroadGrant[];
@@ -58,6 +60,7 @@ export function indexTenancies(
       labels,
       hosts: new Map(),
       restricting: new Set(),
+      guarding: new Set(),
       authorizers: new Map(),
       broadGrants: [],
     }));
@@ -94,6 +97,7 @@ function addApiRule(
     addTo(tenancy.hosts, owner, hosts);
     const handlers = 'accessStrategies' in rule ? rule.accessStrategies.map(({ handler }) => handler) : [];
     if (!isLegacy || handlers.includes('jwt') || handlers.includes('no_auth')) tenancy.restricting.add(owner);
+    if (!isLegacy) tenancy.guarding.add(owner);
     for (const name of textsAt(rule, 'extAuth', 'authorizers')) addTo(tenancy.authorizers, name, [owner]);
   }
 }
@@ -104,6 +108,7 @@ function addPolicy(policy: ClusterObject, tenancy: Tenancy): void {
   if (typeof provider === 'string') addTo(tenancy.authorizers, provider, [owner ?? '']);
   if (owner === undefined || actionOf(policy) !== 'ALLOW') return;
   tenancy.restricting.add(owner);
+  tenancy.guarding.add(owner);
   // A generated policy's rules differ only in their conditions.
   const [rule] = listAt(policy, 'spec', 'rules');
   const sources = listAt(rule, 'from').map((entry) => textsAt(entry, 'source', 'principals').join());

@@ -110,6 +110,11 @@ describe('a pass', () => {
       'One of the following fields must be set',
     ],
     [
+      'a Gateway that is gone',
+      (objects) => objects.filter(({ kind }) => kind !== 'Gateway'),
+      "Validation errors: Attribute 'spec.gateway': Could not get specified Gateway",
+    ],
+    [
       'a path conflict',
       (objects) => replace(objects, apiRule('v2', [open('/*'), jwt('/a')])),
       'conflicts with at least one of the previous rule paths',

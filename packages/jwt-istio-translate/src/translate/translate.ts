@@ -6,6 +6,7 @@ import type { TranslateCode } from '../codes.js';
 import { adviseOnCallers, checkCallers } from './advice/callers.js';
 import { adviseOnInjection, checkNativeSidecars } from './advice/injection.js';
 import { adviseOnNeighbours } from './advice/neighbours.js';
+import { adviseOnOathkeeper } from './advice/oathkeeper.js';
 import { adviseOnTokens } from './advice/tokens.js';
 import type { Context, ContextOptions } from './context.js';
 import { expose } from './exposure/expose.js';
@@ -112,6 +113,7 @@ function buildObjects(exposure: Exposure, context: Context): Translation {
   const guarded = needsPolicies(exposure, workloads, context) ? workloads : [];
   const step = exposure.translator === 'v2' ? (context.options.migrationStep ?? 3) : 3;
   checkCallers(context);
+  adviseOnOathkeeper(exposure, context);
   for (const workload of guarded) {
     requireSelector(workload, context);
     if (context.options.emulate) checkNativeSidecars(workload, context);

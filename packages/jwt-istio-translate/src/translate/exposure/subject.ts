@@ -4,6 +4,7 @@ import {
   type JwtHandler,
   originalVersionOf,
   parseApiRule,
+  type ValidationDiagnostic,
 } from '@pureplane/apirule-convert';
 import {
   checkApiRule,
@@ -63,6 +64,16 @@ const TRANSLATABLE: ReadonlySet<string> = /* @__PURE__ */ new Set<TranslateCode>
   'rule-duplicate',
 ]);
 
+/** A route is written only for a gateway that is known to exist, so that look-up is never skipped. */
+function requireGateway(found: ValidationDiagnostic): ValidationDiagnostic {
+  const field = found.path.join('.');
+  if (found.code !== 'check-not-run' || !['spec.gateway', 'spec.externalGateway'].includes(field))
+    return found;
+  const message = `Could not get specified ${field === 'spec.gateway' ? 'Gateway' : 'ExternalGateway'}`;
+  const [hint, upstream] = ['Create it, and pass it in objects.', { attribute: field, message }];
+  return { ...found, code: 'gateway-not-found', severity: 'error', message, hint, upstream };
+}
+
 /** The controller's checks. For a mere translation, those that leave its meaning clear are only warnings. */
 export function validate(
   apiRule: ApiRule,
@@ -70,7 +81,7 @@ export function validate(
   options: { jwtHandler: JwtHandler | undefined; limits: ApiRuleLimits; isForCluster: boolean },
 ): Diagnostic<TranslateCode>[] {
   const diagnostics = checkApiRule(apiRule, snapshot.cluster, options);
-  if (options.isForCluster) return diagnostics;
+  if (options.isForCluster) return diagnostics.map(requireGateway);
   return diagnostics
     .filter(({ code }) => code !== 'check-not-run')
     .map((found) => (TRANSLATABLE.has(found.code) ? { ...found, severity: 'warning' } : found));
