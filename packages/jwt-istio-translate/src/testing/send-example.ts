@@ -1,5 +1,5 @@
 import { type ObjectLike, unwrap } from '@pureplane/core';
-import { generateKeyPair } from 'jose';
+import { type CryptoKey, generateKeyPair, generateSecret } from 'jose';
 import { remember } from '../collections.js';
 import {
   claimsAt,
@@ -17,12 +17,20 @@ const NOW = 1_900_000_000;
 // An RSA key takes long to make, and which one it is makes no difference.
 const keyPairs = /* @__PURE__ */ new Map<string, ReturnType<typeof generateKeyPair>>();
 
+/** Oathkeeper can be told to take HMAC, whose one key both signs and verifies. */
+async function generateKeys(algorithm: string): Promise<{ privateKey: CryptoKey; publicKey: CryptoKey }> {
+  if (!algorithm.startsWith('HS')) return generateKeyPair(algorithm);
+  const secret = await generateSecret(algorithm, { extractable: true });
+  if (secret instanceof Uint8Array) throw new Error('jose gives an HMAC secret as a CryptoKey.');
+  return { privateKey: secret, publicKey: secret };
+}
+
 async function issuerOf({ jwksUri = '', header }: ExampleToken): Promise<TokenIssuer> {
   const algorithm = header?.alg ?? 'RS256';
   return createTokenIssuer({
     jwksUri,
     algorithm,
-    keyPair: await remember(keyPairs, algorithm, () => generateKeyPair(algorithm)),
+    keyPair: await remember(keyPairs, algorithm, () => generateKeys(algorithm)),
   });
 }
 

@@ -38,6 +38,7 @@ export class Demands {
   readonly authorizers: string[] = [];
   usesOathkeeper = false;
   private readonly issuers: Pattern[] = [];
+  private readonly conditions: readonly Condition[];
 
   /** The itineraries must have only the policy rules that cover the request. */
   constructor(
@@ -45,9 +46,14 @@ export class Demands {
     private readonly reportGap: (gap: string) => void,
   ) {
     const workloads = itineraries.flatMap(({ end }) => (isOutcome(end) ? [] : end.workloads));
+    this.conditions = workloads
+      .flatMap(({ custom, deny, allow }) => [...custom, ...deny, ...allow])
+      .flatMap(({ spec }) => spec.rules.flatMap(({ when }) => when));
     for (const authenticator of itineraries.flatMap(({ rule }) => rule?.authenticators ?? [])) {
       this.usesOathkeeper = true;
       if (authenticator.config) this.addAuthenticator(authenticator);
+      if (authenticator.handler === 'oauth2_client_credentials')
+        reportGap('A Rule exchanges client credentials, which cannot be judged offline.');
     }
     for (const workload of workloads) this.addPolicies(workload);
     this.addProviders(workloads);
@@ -74,7 +80,8 @@ export class Demands {
   private addAuthenticator({ handler, config, location }: TokenAuthenticator): void {
     this.locations.push(location);
     this.require(config.required_scope, config.target_audience);
-    for (const algorithm of config.allowed_algorithms) this.algorithms.push(algorithm);
+    for (const algorithm of config.allowed_algorithms)
+      if (/^[RPEH]S(?:256|384|512)$/.test(algorithm)) this.algorithms.push(algorithm);
     for (const issuer of config.trusted_issuers.length > 0 ? config.trusted_issuers : [undefined]) {
       if (handler === 'jwt') for (const jwksUri of config.jwks_urls) this.signers.push({ issuer, jwksUri });
       else this.signers.push({ issuer, introspectionUrl: config.introspection_url ?? '' });
@@ -91,6 +98,10 @@ export class Demands {
   private addRule({ from, when }: PolicyRuleSpec, grants: boolean): void {
     for (const { source } of from)
       this.addPrincipals([...source.requestPrincipals, ...source.notRequestPrincipals]);
+    if (
+      SCOPE_CLAIMS.filter((name) => when.some(({ key }) => key === `request.auth.claims[${name}]`)).length > 1
+    )
+      this.reportGap('A policy rule reads several scope claims, and not every spread over them is tried.');
     const needed: ClaimValue[] = [];
     for (const condition of when) {
       const values = this.valuesOf(condition);
@@ -124,7 +135,7 @@ export class Demands {
       const isScope = SCOPE_CLAIMS.some((scopeClaim) => scopeClaim === name);
       return patterns.map(({ source }) => ({
         claim: isScope ? ['scope'] : claim,
-        value: instanceOf(source),
+        value: instanceOf(source, this.conditions),
       }));
     } else if (key === 'request.auth.principal') {
       this.addPrincipals(patterns.map(({ source }) => requestPrincipalPatterns(source)));
@@ -141,6 +152,13 @@ export class Demands {
       named.has(rule.issuer) ||
       (keySet !== undefined && named.has(keySet)) ||
       this.issuers.some(({ test }) => test(rule.issuer) === true);
+    const splits = workloads.flatMap(({ providers }) =>
+      providers.map(({ rule }) => rule.spaceDelimitedClaims.join()),
+    );
+    if (distinct(splits).length > 1)
+      this.reportGap(
+        'RequestAuthentications differ in spaceDelimitedClaims, and such claims are tried only as lists.',
+      );
     for (const [index, { providers }] of workloads.entries()) {
       for (const provider of providers) {
         const { rule, locations } = provider;
@@ -164,9 +182,18 @@ export class Demands {
   }
 }
 
-/** A text that a policy's value matches. */
-function instanceOf(value: string): string {
+/** A text that a policy's value matches, and no narrower value among the conditions does. */
+function instanceOf(value: string, conditions: readonly Condition[]): string {
   const read = readValueForm(value);
-  if (read.form === 'any') return 'x';
-  return { exact: read.text, prefix: `${read.text}x`, suffix: `x${read.text}` }[read.form];
+  if (read.form === 'exact') return read.text;
+  const taken = new Set(
+    conditions
+      .flatMap(({ values, notValues }) => [...values, ...notValues])
+      .flatMap(({ source }) => [...source]),
+  );
+  let code = 'x'.charCodeAt(0);
+  while (taken.has(String.fromCodePoint(code))) code++;
+  const filler = String.fromCodePoint(code);
+  if (read.form === 'any') return filler;
+  return read.form === 'prefix' ? read.text + filler : filler + read.text;
 }

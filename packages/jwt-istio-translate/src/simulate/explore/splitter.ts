@@ -48,7 +48,7 @@ export class Splitter {
     const unique = distinct(patterns, ({ regex }) => regex);
     const found = this.split(
       unique.map((pattern) => ({ pattern })),
-      space,
+      { ...space, symbols: distinct([...space.symbols, ...unique.flatMap(({ source }) => [...source])]) },
     );
     return distinct([...preferred, ...found], (text) => unique.map(({ test }) => test(text) === true).join());
   }

@@ -35,6 +35,7 @@ export interface Survey {
 
 const METHODS = ['GET', 'POST', 'PUT', 'PATCH', 'DELETE', 'HEAD', 'OPTIONS', 'CONNECT', 'TRACE', 'PROPFIND'];
 const NAME = '[a-z0-9][-a-z0-9]*';
+const DOTTED_NAME = '[a-z0-9][-a-z0-9.]*';
 const spaceOf = (regex: string): Space => ({ regex, symbols: ASCII });
 const exactly = (text: string): Pattern => formPattern({ form: 'exact', text });
 
@@ -110,11 +111,15 @@ export function gatewayTarget(name: string, survey: Survey): Target {
       `The host in ${quote(rule.spec.match.url)} is an expression, and hosts are not split by it.`,
     );
   }
-  const ports = patternsOf(rules, 'hosts').flatMap(({ source }) => /:(\d+)$/.exec(source)?.[1] ?? []);
-  const others = [
-    ...['443', ...ports, ...(ports.length > 0 ? ['8443'] : [])].map((port) => `${name}:${port}`),
-    ...spellings,
-  ];
+  const byPort = patternsOf(rules, 'hosts').filter(({ source }) => /:|\d$/.test(source));
+  const withPorts =
+    byPort.length > 0
+      ? survey.splitter.representatives(byPort, spaceOf(`${escapeRegex(name)}:[1-9][0-9]{0,4}`), [
+          `${name}:443`,
+          `${name}:8443`,
+        ])
+      : [`${name}:443`];
+  const others = [...withPorts, ...spellings];
   const hosts = distinct([name, ...others, ...(spellings.length > 0 ? [name.toUpperCase()] : [])]);
   const origins = routes.flatMap(({ corsPolicy }) => corsPolicy?.allowOrigins ?? []);
   const methods = [
@@ -161,17 +166,26 @@ export function* inClusterTargets(survey: Survey): Generator<Target> {
       continue;
     const rules = rulesOf(behind);
     const requests = { ...splitRequests([], [], rules, survey), origins: ['https://app.example'] };
-    const space = spaceOf(`cluster\\.local/ns/${NAME}/sa/${NAME}`);
     const proxies = [INGRESS_PRINCIPAL, OATHKEEPER_PRINCIPAL];
     const usual = [`cluster.local/ns/${ref.namespace}/sa/caller`, ''];
-    const callers = splitter.representatives([...peerPatterns(rules), ...proxies.map(exactly)], space, usual);
-    const names = [clusterHost(ref), `${ref.name}.${ref.namespace}`, ref.name];
+    const peers = [...peerPatterns(rules), ...proxies.map(exactly)];
+    // A caller from another trust domain stands only for a class that has no local one.
+    const callers = ['cluster\\.local', DOTTED_NAME].reduce(
+      (found, domain) =>
+        splitter.representatives(peers, spaceOf(`${domain}/ns/${NAME}/sa/${DOTTED_NAME}`), found),
+      usual,
+    );
+    const names = [
+      clusterHost(ref),
+      `${ref.name}.${ref.namespace}`,
+      `${ref.name}.${ref.namespace}.svc`,
+      ref.name,
+    ];
     const hostPatterns = patternsOf(rules, 'hosts');
     const ports = spec.ports.length > 0 ? spec.ports.map(({ port }) => `:${port}`) : [''];
     const hosts = ports.flatMap((port) =>
-      distinct(
-        names.map((name) => name + port),
-        (host) => hostPatterns.map(({ test }) => test(host)).join(),
+      distinct([...names.map((name) => name + port), ...(ports.length === 1 ? names : [])], (host) =>
+        hostPatterns.map(({ test }) => test(host)).join(),
       ),
     );
     for (const sourcePrincipal of callers.filter((caller) => !proxies.includes(caller))) {
@@ -186,7 +200,7 @@ export function* inClusterTargets(survey: Survey): Generator<Target> {
 /** What the policies ask of a peer, all as patterns over its principal. */
 function peerPatterns(rules: readonly PolicyRuleSpec[]): Pattern[] {
   const inNamespace = ({ regex }: Pattern): Pattern =>
-    regexPattern(`cluster\\.local/ns/(?:${regex})/sa/${NAME}`);
+    regexPattern(`${DOTTED_NAME}/ns/(?:${regex})/sa/${DOTTED_NAME}`);
   return rules.flatMap(({ from, when }) => [
     ...from.flatMap(({ source }) => [
       ...source.principals,
@@ -214,7 +228,7 @@ function splitRequests(
   const methodPatterns = [...methods, ...patternsOf(rules, 'methods'), ...survey.methods, exactly('OPTIONS')];
   return {
     paths: survey.splitter.split(all, pathSpace(all)),
-    methods: survey.splitter.representatives(methodPatterns, spaceOf('[A-Z]+'), METHODS),
+    methods: survey.splitter.representatives(methodPatterns, spaceOf('[A-Z][A-Z-]*'), METHODS),
   };
 }
 
