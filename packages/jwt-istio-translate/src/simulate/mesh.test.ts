@@ -147,7 +147,7 @@ it.each([
     'connection.sni',
     [...plain, policy({ action: 'DENY', rules: [{ when: [{ key: 'connection.sni', values: ['a'] }] }] })],
   ],
-  ['targetRefs', [...plain, policy({ targetRefs: [] })]],
+  ['targetRefs', [...plain, policy({ targetRefs: [{ kind: 'Service', name: 'shop' }] })]],
   ['rewrite', [...basics, routes([{ ...toShop, rewrite: { uri: '/b' } }])]],
   [
     '2 destinations',
@@ -185,4 +185,17 @@ it('is not built from a policy that cannot be read', () => {
     ok: false,
     diagnostics: [{ code: 'input-invalid', path: ['spec', 'rules'] }],
   });
+});
+
+it('decides past fields that only spell out a default', async () => {
+  const served = (exportTo) => [
+    ...basics,
+    routes([toShop], { exportTo }),
+    policy({ targetRefs: [], rules: [{}] }),
+  ];
+  expect([(await send(served(['*']))).status, (await send(served(['.']))).status]).toEqual([200, null]);
+});
+
+it('refuses a Headers object rather than passing over its token', async () => {
+  expect((await send(plain, { headers: new Headers(headers) })).status).toBe(400);
 });

@@ -43,9 +43,10 @@ function refuseUnreadable(request: unknown, maxLength: number): Outcome | undefi
     ? Object.entries(headers).flatMap(([name, value = []]) => [name, value].flat())
     : [headers];
   const texts = [method, host, path, sourcePrincipal, ...fields];
-  if (!isRecord(headers) || !texts.every((text) => typeof text === 'string')) {
+  // A Headers or a Map would be read as no headers at all.
+  if (!isRecord(headers) || Symbol.iterator in headers || !texts.every((text) => typeof text === 'string')) {
     const explain = (): string =>
-      'A request needs method, host and path as strings, and headers as a map of strings.';
+      'A request needs method, host and path as strings, and headers as a plain object of strings.';
     return { decidedBy: 'gateway', status: 400, explain };
   }
   if (texts.reduce((length, text) => length + text.length, 0) <= maxLength) return undefined;

@@ -8,13 +8,20 @@ import {
   valuePattern,
 } from './pattern.js';
 
+/** Whether a field says what leaving it out would. */
+function isDefault(key: string, value: unknown): boolean {
+  return Array.isArray(value) && (value.length === 0 || (key === 'exportTo' && value.includes('*')));
+}
+
 /** An object whose other fields are listed as `unmodelled`, so that no answer silently passes over them. */
 function modelled<Shape extends z.core.$ZodShape>(shape: Shape, irrelevant: readonly string[] = []) {
   return z.pipe(
     z.looseObject(shape),
     z.transform((value) => ({
       ...value,
-      unmodelled: Object.keys(value).filter((key) => !Object.hasOwn(shape, key) && !irrelevant.includes(key)),
+      unmodelled: Object.entries(value).flatMap(([key, member]) =>
+        Object.hasOwn(shape, key) || irrelevant.includes(key) || isDefault(key, member) ? [] : [key],
+      ),
     })),
   );
 }
