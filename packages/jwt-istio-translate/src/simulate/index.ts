@@ -4,7 +4,7 @@ export {
   type IntentCode,
   type IntentFinding,
 } from './analyses/check-intent.js';
-export { checkMigration, type MigrationFinding } from './analyses/check-migration.js';
+export { checkMigration, type MigrationFinding, type MigrationStepCode } from './analyses/check-migration.js';
 export {
   type AccessChange,
   type AccessChangeGroup,
@@ -18,7 +18,7 @@ export type { ExampleRequest, ExampleToken } from './explore/example.js';
 export type { RequestTrait } from './explore/traits.js';
 export { DEFAULT_SIMULATION_LIMITS, type SimulationLimits } from './limits.js';
 export { createMesh } from './mesh.js';
-export type { Mesh, MeshOptions, MeshResponse, ReceivedRequest, Verdict } from './mesh-types.js';
+export type { Mesh, MeshOptions, MeshResponse, MeshVerdict, ReceivedRequest } from './mesh-types.js';
 export type { TokenLocation } from './model/token-location.js';
 export type { MeshRequest } from './pipeline/decide.js';
-export type { Stage } from './pipeline/outcome.js';
+export type { MeshStage } from './pipeline/outcome.js';

@@ -3,7 +3,7 @@ import type { JSONWebKeySet } from 'jose';
 import type { SimulationLimits } from './limits.js';
 import type { PathNormalization } from './pipeline/call.js';
 import type { MeshRequest } from './pipeline/decide.js';
-import type { Stage } from './pipeline/outcome.js';
+import type { MeshStage } from './pipeline/outcome.js';
 
 /** A request as a workload or an external authorizer receives it. */
 export interface ReceivedRequest {
@@ -36,10 +36,10 @@ export interface MeshOptions extends LimitOptions<SimulationLimits> {
 }
 
 /** Who decided a request, how, and why. */
-export interface Verdict {
+export interface MeshVerdict {
   /** 200 stands for whatever the workload answers. `null` when the outcome is undetermined. */
   status: number | null;
-  decidedBy: Stage | 'undetermined';
+  decidedBy: MeshStage | 'undetermined';
   /** A sentence to act on. It never holds a token. */
   reason: string;
   /** The object that decided, or that came nearest to allowing. */
@@ -49,7 +49,7 @@ export interface Verdict {
 }
 
 /** What happens to one request. */
-export interface MeshResponse extends Verdict {
+export interface MeshResponse extends MeshVerdict {
   /** The body of a proxy's own answer. */
   body: string;
   /** The response headers that the proxies write, by lower-case name. */

@@ -1,9 +1,9 @@
 import { printable } from '@pureplane/core';
-import type { Verdict } from './mesh-types.js';
+import type { MeshVerdict } from './mesh-types.js';
 import type { Outcome } from './pipeline/outcome.js';
 
 /** An outcome as plain data, its explanation spelt out. */
-export function toVerdict({ status, decidedBy, explain, object, blame, service }: Outcome): Verdict {
+export function toVerdict({ status, decidedBy, explain, object, blame, service }: Outcome): MeshVerdict {
   const decider = object ?? blame?.();
   return {
     status,

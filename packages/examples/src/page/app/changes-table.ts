@@ -1,4 +1,8 @@
-import type { AccessChangeGroup, AccessComparison, Verdict } from '@pureplane/jwt-istio-translate/simulate';
+import type {
+  AccessChangeGroup,
+  AccessComparison,
+  MeshVerdict,
+} from '@pureplane/jwt-istio-translate/simulate';
 import { type Child, element } from './dom.js';
 
 const KINDS = ['wider', 'narrower', 'different'] as const;
@@ -49,7 +53,7 @@ function withCode(text: string): Child[] {
   return text.split('`').map((part, index) => (index % 2 === 1 ? element('code', '', part) : part));
 }
 
-function outcome({ status, decidedBy, service, reason }: Verdict): HTMLElement {
+function outcome({ status, decidedBy, service, reason }: MeshVerdict): HTMLElement {
   const by = decidedBy === 'workload' ? (service ?? decidedBy) : decidedBy;
   const summary = element(
     'summary',

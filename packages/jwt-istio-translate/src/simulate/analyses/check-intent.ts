@@ -6,7 +6,7 @@ import { translateAmong } from '../../translate/translate.js';
 import { listObjects } from '../../translate/translation.js';
 import type { ExampleRequest } from '../explore/example.js';
 import { type Case, explore } from '../explore/explore.js';
-import type { Verdict } from '../mesh-types.js';
+import type { MeshVerdict } from '../mesh-types.js';
 import { readModel } from '../model/model.js';
 import { toVerdict } from '../verdict.js';
 import { type AnalysisOptions, limitsOf, modelWith } from './deployment.js';
@@ -30,7 +30,7 @@ export interface IntentFinding {
   rule: number;
   /** A request that shows it. An unreachable rule has none. */
   request?: ExampleRequest;
-  verdict?: Verdict;
+  verdict?: MeshVerdict;
 }
 
 /** Options of {@link checkIntent}. */

@@ -6,7 +6,7 @@ import { listObjects } from '../../translate/translation.js';
 import type { ExampleRequest } from '../explore/example.js';
 import { explore } from '../explore/explore.js';
 import type { RequestTrait } from '../explore/traits.js';
-import type { Verdict } from '../mesh-types.js';
+import type { MeshVerdict } from '../mesh-types.js';
 import type { Model } from '../model/model.js';
 import { toVerdict } from '../verdict.js';
 import { type AnalysisOptions, limitsOf, modelWith } from './deployment.js';
@@ -21,10 +21,13 @@ export interface MigrationFinding {
   kind: 'wider' | 'narrower';
   traits: RequestTrait[];
   request: ExampleRequest;
-  verdict: Verdict;
+  verdict: MeshVerdict;
 }
 
-type Code = TranslateCode | 'analysis-incomplete' | 'step-opens' | 'step-refuses';
+/** A way in which a step of a migration differs from both of its ends. */
+export type MigrationStepCode = 'step-opens' | 'step-refuses';
+
+type Code = TranslateCode | MigrationStepCode | 'analysis-incomplete';
 
 /**
  * Checks the two intermediate states of the staged move from a v1beta1 APIRule under Oathkeeper to a v2 one.

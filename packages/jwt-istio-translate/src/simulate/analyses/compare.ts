@@ -5,7 +5,7 @@ import type { ExampleRequest } from '../explore/example.js';
 import { type Case, explore } from '../explore/explore.js';
 import { type RequestTrait, TRAITS } from '../explore/traits.js';
 import { DEFAULT_SIMULATION_LIMITS, type SimulationLimits } from '../limits.js';
-import type { Verdict } from '../mesh-types.js';
+import type { MeshVerdict } from '../mesh-types.js';
 import { readModel } from '../model/model.js';
 import type { Itinerary } from '../pipeline/itinerary.js';
 import { isOutcome, type Outcome } from '../pipeline/outcome.js';
@@ -24,8 +24,8 @@ export interface AccessChange {
   /** What is unusual about the request. None means a valid token, presented as the rules ask. */
   traits: RequestTrait[];
   request: ExampleRequest;
-  before: Verdict;
-  after: Verdict;
+  before: MeshVerdict;
+  after: MeshVerdict;
 }
 
 /** Changes that are one thing to a reader. */

@@ -3,12 +3,12 @@ import type { Unknown } from '../model/truth.js';
 import type { Call } from './call.js';
 
 /** The stage that answers a request. */
-export type Stage =
+export type MeshStage =
   'gateway' | 'gateway-cors' | 'oathkeeper' | 'ext-authz' | 'sidecar-jwt' | 'sidecar-rbac' | 'workload';
 
 /** How a request ends. */
 export interface Outcome {
-  readonly decidedBy: Stage | 'undetermined';
+  readonly decidedBy: MeshStage | 'undetermined';
   readonly status: number | null;
   /** Put off, since an analysis explains few of the requests that it tries. */
   readonly explain: () => string;

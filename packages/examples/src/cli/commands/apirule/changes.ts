@@ -1,5 +1,9 @@
 import { printable } from '@pureplane/core';
-import type { AccessChangeGroup, AccessComparison, Verdict } from '@pureplane/jwt-istio-translate/simulate';
+import type {
+  AccessChangeGroup,
+  AccessComparison,
+  MeshVerdict,
+} from '@pureplane/jwt-istio-translate/simulate';
 import type { Style } from '../../io/terminal.js';
 import { table } from '../../layout.js';
 
@@ -20,7 +24,7 @@ export function formatChanges(groups: readonly AccessChangeGroup[]): [line: stri
     ({ when, changes: [example] }) => (example ? [{ ...example, when }] : []),
   );
   const rows = shown.map(({ kind, request, before, after, when }) => {
-    const outcome = ({ status, service, decidedBy }: Verdict): string =>
+    const outcome = ({ status, service, decidedBy }: MeshVerdict): string =>
       before.status === after.status ? (service ?? decidedBy) : String(status ?? decidedBy);
     const cells = [kind, `${outcome(before)} → ${outcome(after)}`, `${request.method} ${request.path}`];
     return [...cells, `when ${when}`].map(printable);

@@ -1,7 +1,7 @@
 import { isOwnedBy } from '@pureplane/apirule-convert';
 import { formatRef, type KubernetesObject, printable } from '@pureplane/core';
 import { indexCluster, listObjects, translateApiRule } from '@pureplane/jwt-istio-translate';
-import { createMesh, type MeshRequest, type Verdict } from '@pureplane/jwt-istio-translate/simulate';
+import { createMesh, type MeshRequest, type MeshVerdict } from '@pureplane/jwt-istio-translate/simulate';
 import type { Command, Invocation } from '../../command.js';
 import { EXIT, UsageError } from '../../exit-codes.js';
 import { list, pairs, parseJsonObject, refine, splitAt, text, toggle } from '../../flags.js';
@@ -118,7 +118,7 @@ function withToken(
   return { path: fill(path), headers: Object.fromEntries(headers) };
 }
 
-function formatVerdict({ status, decidedBy, reason, object, service }: Verdict): string {
+function formatVerdict({ status, decidedBy, reason, object, service }: MeshVerdict): string {
   return [
     `${status ?? 'undetermined'}: ${reason}`,
     `  decided by: ${decidedBy}`,
