@@ -34,3 +34,11 @@ export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: () 
   }
   return value;
 }
+
+/** `{ ...base, ...changes }` for our own shapes on a hot path, where V8 is several times slower at a spread that adds keys. */
+export function merge<Base extends object, Changes extends object>(
+  base: Base,
+  changes: Changes,
+): Base & Changes {
+  return Object.assign({}, base, changes);
+}

@@ -1,5 +1,6 @@
 import type { InputCode, ObjectLike, Result } from '@pureplane/core';
 import { isRecord, resolveLimits, succeed } from '@pureplane/core/internal';
+import { merge } from '../collections.js';
 import { DEFAULT_SIMULATION_LIMITS } from './limits.js';
 import type { Mesh, MeshOptions, MeshResponse } from './mesh-types.js';
 import { readModel } from './model/model.js';
@@ -27,12 +28,9 @@ export function createMesh(objects: readonly ObjectLike[], options: MeshOptions)
     const outcome =
       refuseUnreadable(request, limits.maxRequestLength) ?? (await run(decide(model.value, request, world)));
     const { body = '', headers, delivered } = outcome;
-    return {
-      ...toVerdict(outcome),
-      body,
-      headers: { ...headers },
-      ...(delivered && { received: toReceived(delivered) }),
-    };
+    const response: MeshResponse = merge(toVerdict(outcome), { body, headers: { ...headers } });
+    if (delivered) response.received = toReceived(delivered);
+    return response;
   };
   return succeed({ send }, model.diagnostics);
 }

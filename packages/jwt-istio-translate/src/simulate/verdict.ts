@@ -5,11 +5,8 @@ import type { Outcome } from './pipeline/outcome.js';
 /** An outcome as plain data, its explanation spelt out. */
 export function toVerdict({ status, decidedBy, explain, object, blame, service }: Outcome): MeshVerdict {
   const decider = object ?? blame?.();
-  return {
-    status,
-    decidedBy,
-    reason: printable(explain()),
-    ...(decider && { object: { ...decider } }),
-    ...(service !== undefined && { service }),
-  };
+  const verdict: MeshVerdict = { status, decidedBy, reason: printable(explain()) };
+  if (decider) verdict.object = { ...decider };
+  if (service !== undefined) verdict.service = service;
+  return verdict;
 }

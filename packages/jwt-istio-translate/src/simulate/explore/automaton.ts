@@ -69,7 +69,7 @@ export function buildAutomaton(regex: string, meter: Meter): Automaton | undefin
   function stateAt(counters: readonly number[], position: number): State {
     return remember(states, `${position}:${counters.join()}`, () => {
       const waiting = closure(counters, position).filter(({ op }) => op !== OP.match);
-      const transitions = new Map<string, State | undefined>();
+      const transitions = new Map<string, State | null>();
       const step = (text: string): State | undefined => {
         const [character = '', ...rest] = text;
         const rune = character.codePointAt(0) ?? 0;
@@ -91,8 +91,12 @@ export function buildAutomaton(regex: string, meter: Meter): Automaton | undefin
         id: states.size,
         accepts: closure(counters, position | END_TEXT).some(({ op }) => op === OP.match),
         after(text) {
-          if (!transitions.has(text)) transitions.set(text, step(text));
-          return transitions.get(text);
+          let next = transitions.get(text);
+          if (next === undefined) {
+            next = step(text) ?? null;
+            transitions.set(text, next);
+          }
+          return next ?? undefined;
         },
       };
     });

@@ -1,20 +1,19 @@
 import type { JsonObject } from '@pureplane/core';
-import { distinct, remember } from '../../collections.js';
+import { distinct, merge, remember } from '../../collections.js';
 import type { SimulationLimits } from '../limits.js';
 import type { Model } from '../model/model.js';
 import type { Pattern } from '../model/pattern.js';
 import { withToken } from '../model/token-location.js';
-import type { Policy } from '../model/workloads.js';
 import type { Call } from '../pipeline/call.js';
 import { toCall, travel } from '../pipeline/decide.js';
 import { type Itinerary, planItinerary } from '../pipeline/itinerary.js';
-import { isOutcome, type Outcome } from '../pipeline/outcome.js';
-import { coversOperation, type Facts } from '../pipeline/policy-match.js';
+import type { Outcome } from '../pipeline/outcome.js';
 import { runSync } from '../pipeline/world.js';
 import { claimSets, subsetsOf, type Variant } from './claim-sets.js';
 import { Demands } from './demands.js';
 import { type Envelope, envelopesOf } from './envelopes.js';
 import { type ExampleRequest, imagine } from './example.js';
+import { createPolicyFilter, narrow } from './narrow.js';
 import { ASCII, Splitter } from './splitter.js';
 import { gatewayTarget, hostNames, inClusterTargets, type Survey, type Target } from './targets.js';
 import { isOddPath, type RequestTrait } from './traits.js';
@@ -67,6 +66,7 @@ class Exploration {
   private readonly ids = new Map<unknown, number>();
   private readonly visited = new Set<string>();
   private readonly subjects = new Map<string, string[]>();
+  private readonly about = createPolicyFilter();
   private cases = 0;
 
   constructor(
@@ -142,7 +142,7 @@ class Exploration {
     const label = this.focus?.labelOf(call);
     const met: unknown[] = [base.value.sourcePrincipal, base.traits.join(), label];
     const itineraries = this.survey.models.map((model) =>
-      narrow(planItinerary(model, call, base.value.sourcePrincipal), call, met),
+      narrow(planItinerary(model, call, base.value.sourcePrincipal), call, met, this.about),
     );
     const signature = met.map((thing) => this.idOf(thing)).join();
     const area = knownArea ?? this.idOf(signature);
@@ -179,9 +179,9 @@ class Exploration {
       const { token, junk } = envelope.value;
       const request = junk ? withToken(base.value, junk, MALFORMED_TOKEN) : base.value;
       const example = token
-        ? { ...request, token: { ...token, claims: { ...token.claims, ...claims.value } } }
+        ? merge(request, { token: merge(token, { claims: { ...token.claims, ...claims.value } }) })
         : request;
-      return this.tryCase(example, [...base.traits, ...envelope.traits, ...claims.traits], cell);
+      return this.tryCase(example, base.traits.concat(envelope.traits, claims.traits), cell);
     };
     // Claims matter only once a token is accepted, and then alike for envelopes that the same checks accept.
     const accepted = new Set<string>();
@@ -205,62 +205,18 @@ class Exploration {
     );
   }
 
-  private tryCase(request: ExampleRequest, traits: readonly RequestTrait[], cell: Cell): readonly Outcome[] {
+  private tryCase(
+    request: ExampleRequest,
+    traits: readonly RequestTrait[],
+    { area, itineraries, label }: Cell,
+  ): readonly Outcome[] {
     const imagined = imagine(request);
     const call = this.spend() ? toCall(imagined.request, 'BASE') : undefined;
     if (call === undefined) return [];
-    const outcomes = cell.itineraries.map((itinerary) => runSync(travel(itinerary, call, imagined.world)));
+    const outcomes = itineraries.map((itinerary) => runSync(travel(itinerary, call, imagined.world)));
     const open = outcomes.find(({ status }) => status === null);
     if (open) this.reportGap(open.explain());
-    else this.visit({ ...cell, request, traits, outcomes });
+    else this.visit({ area, itineraries, label, request, traits, outcomes });
     return outcomes;
   }
-}
-
-/**
- * An itinerary without the policies that do not cover a request, which makes each try cheap, and under
- * `covering` without such rules either. All that the request meets is appended to `met`.
- */
-function narrow(itinerary: Itinerary, call: Call, met: unknown[]): Itinerary & { covering: Itinerary } {
-  const { route, rule, end } = itinerary;
-  met.push(route, rule);
-  if (isOutcome(end)) {
-    met.push(end.decidedBy, end.status, end.decidedBy === 'gateway' ? undefined : end.object);
-    return { ...itinerary, covering: itinerary };
-  }
-  met.push(end.service, JSON.stringify(end.port));
-  const facts: Facts = {
-    call: { ...call, host: end.host },
-    principal: end.principal,
-    port: end.port,
-    identity: undefined,
-  };
-  const keep = (policies: readonly Policy[]): Policy[] =>
-    policies.flatMap((policy) => {
-      const rules = policy.spec.rules.filter((candidate) => coversOperation(candidate, facts) !== false);
-      for (const covering of rules) met.push(covering);
-      return rules.length > 0 ? [{ ...policy, spec: { ...policy.spec, rules } }] : [];
-    });
-  const pairs = end.workloads.map((whole) => {
-    const covering = {
-      ...whole,
-      custom: keep(whole.custom),
-      deny: keep(whole.deny),
-      allow: keep(whole.allow),
-    };
-    // Policies count by their mere presence too: ALLOW ones deny the rest, and CUSTOM ones can clash.
-    return {
-      covering,
-      tried: {
-        ...covering,
-        custom: whole.custom,
-        allow: covering.allow.length > 0 ? covering.allow : whole.allow,
-      },
-    };
-  });
-  const withWorkloads = (side: 'covering' | 'tried'): Itinerary => ({
-    ...itinerary,
-    end: { ...end, workloads: pairs.map((pair) => pair[side]) },
-  });
-  return { ...withWorkloads('tried'), covering: withWorkloads('covering') };
 }

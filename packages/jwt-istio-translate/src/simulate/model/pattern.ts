@@ -45,11 +45,24 @@ function estimateProgramSize(regex: string): number {
   return regex.length * Math.min(repeats, 1000);
 }
 
+/** Plain text that every match of a valid expression starts with. In doubt it is empty. */
+function sharedStartOf(regex: string): string {
+  if (/\\Q|\[\^?\]|\[:/.test(regex)) return '';
+  let depth = 0;
+  for (const character of regex.replace(/\\.|\[(?:\\.|[^\]\\])*\]/gs, '')) {
+    if (character === '|' && depth === 0) return '';
+    depth += Number(character === '(') - Number(character === ')');
+  }
+  // A flag group is no atom, so a repetition after it would apply to the character before.
+  return /^\^?((?:[\w/-](?![?*{]|\(\?))*)/.exec(regex)?.[1] ?? '';
+}
+
 /** The texts that an RE2 expression matches whole. It is compiled when first used. */
 export function regexPattern(regex: string, source = regex): Pattern {
   let compiled: { program: RE2JS | undefined } | undefined;
   // An analysis asks about one path many times in a row.
   let last: { text: string; matches: boolean } | undefined;
+  let start: string | undefined;
   return {
     source,
     regex,
@@ -57,7 +70,9 @@ export function regexPattern(regex: string, source = regex): Pattern {
       compiled ??= { program: compileRegex(regex) };
       if (!compiled.program)
         return { unknown: `the expression ${quote(source)}, which is not RE2 or is too large` };
-      if (last?.text !== text) last = { text, matches: compiled.program.testExact(text) };
+      start ??= sharedStartOf(regex);
+      if (last?.text !== text)
+        last = { text, matches: text.startsWith(start) && compiled.program.testExact(text) };
       return last.matches;
     },
   };

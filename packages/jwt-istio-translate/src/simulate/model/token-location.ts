@@ -1,3 +1,5 @@
+import { merge } from '../../collections.js';
+
 /** Where a request carries a token. */
 export type TokenLocation = { header: string; prefix?: string } | { query: string } | { cookie: string };
 
@@ -44,5 +46,5 @@ export function withToken<Request extends { path: string; headers?: Readonly<Rec
     'cookie' in location
       ? ['cookie', `${cookie ? `${cookie}; ` : ''}${location.cookie}=${token}`]
       : [location.header, `${location.prefix ?? ''}${token}`];
-  return { ...request, headers: { ...request.headers, [name]: value } };
+  return merge(request, { headers: { ...request.headers, [name]: value } });
 }

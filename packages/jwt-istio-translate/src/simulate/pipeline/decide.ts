@@ -1,3 +1,4 @@
+import { merge } from '../../collections.js';
 import type { Model } from '../model/model.js';
 import type { Call, PathNormalization } from './call.js';
 import { applyRequestHeaders } from './gateway.js';
@@ -60,7 +61,9 @@ export function* decide(model: Model, request: MeshRequest, world: World): Steps
   if (route === undefined || outcome.status === null) return outcome;
   const { set, add } = route.spec.headers.response;
   const routeHeaders = Object.entries({ ...add, ...set }).map(([name, value]) => [name.toLowerCase(), value]);
-  return { ...outcome, headers: { ...outcome.headers, ...Object.fromEntries(routeHeaders), ...corsHeaders } };
+  return merge(outcome, {
+    headers: { ...outcome.headers, ...Object.fromEntries(routeHeaders), ...corsHeaders },
+  });
 }
 
 /** Takes a request along its itinerary. */
@@ -71,13 +74,12 @@ export function* travel({ route, rule, end }: Itinerary, sent: Call, world: Worl
   if (isOutcome(end)) return end;
   const outcome = yield* reachWorkload(end, { ...passed.call, host: end.host }, world);
   const object = outcome.object ?? (outcome.blame ? undefined : (rule ?? route)?.object);
-  return {
-    ...outcome,
+  return merge(outcome, {
     explain: rule ? () => `${describePass(rule, passed.acceptedBy)} ${outcome.explain()}` : outcome.explain,
     object,
     service: end.service,
     acceptedBy: passed.acceptedBy + (outcome.acceptedBy ?? ''),
-  };
+  });
 }
 
 function* reachWorkload(

@@ -20,6 +20,7 @@ export function selectRoute({ virtualHosts }: Model, call: Call): Route | Outcom
   const routes = virtualHosts.routesOf(splitHost(call.host).name);
   for (const route of routes ?? []) {
     const { match, unmodelled } = route.spec;
+    if (match.length === 1 && match[0]?.uri?.test(call.path) === false) continue;
     const matches = match.length === 0 || some(match, (entry) => matchesRequest(entry, call, route));
     if (matches === false) continue;
     const field = route.unmodelled[0] ?? unmodelled[0];

@@ -30,7 +30,8 @@ function field<T>(listed: readonly T[], excluded: readonly T[], test: (value: T)
 }
 
 function textField(listed: readonly Pattern[], excluded: readonly Pattern[], text: string | Unknown): Truth {
-  return field(listed, excluded, (pattern) => (isUnknown(text) ? text : pattern.test(text)));
+  if (listed.length + excluded.length === 0) return true;
+  return typeof text === 'string' ? field(listed, excluded, (pattern) => pattern.test(text)) : text;
 }
 
 function known({ unmodelled }: { unmodelled: readonly string[] }): Truth {

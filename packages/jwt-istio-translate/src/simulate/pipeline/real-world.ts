@@ -17,18 +17,18 @@ export function toReceived({ method, host, path, query, headers, unknownHeaders 
 /** The world of real tokens, with the keys and the answers that a caller supplied. */
 export function createRealWorld(options: MeshOptions): World {
   const { now, jwks = {}, introspect, authorizeExternally, pathNormalization = 'BASE' } = options;
-  const imported = new WeakMap<JWK, Map<string, Promise<CryptoKey | Uint8Array>>>();
+  const imported = new Map<JWK, Map<string, Promise<CryptoKey | Uint8Array>>>();
   const keySets = new Map<string, { keys: JWK[] | undefined }>();
   let last: { token: string; decoded: Jwt | string } | undefined;
 
   async function verify({ text, header }: Jwt, key: JWK): Promise<Truth> {
     const alg = String(header.alg);
-    if (!keyFitsAlgorithm(key, alg)) return false;
-    const byAlgorithm = imported.get(key) ?? new Map<string, Promise<CryptoKey | Uint8Array>>();
-    imported.set(key, byAlgorithm);
+    const byAlgorithm = remember(imported, key, () => new Map());
+    if (!byAlgorithm.has(alg) && !keyFitsAlgorithm(key, alg)) return false;
     const [protectedHeader = '', payload = '', signature = ''] = text.split('.');
     // Neither proxy looks at `crit`, so jose is told that whatever it lists is understood.
-    const crit = Object.fromEntries([header.crit ?? []].flat().map((name) => [name, false]));
+    const crit =
+      header.crit === undefined ? {} : Object.fromEntries([header.crit].flat().map((name) => [name, false]));
     try {
       const cryptoKey = await remember(byAlgorithm, alg, () => importJWK(publicPart(key), alg));
       await flattenedVerify({ protected: protectedHeader, payload, signature }, cryptoKey, { crit });

@@ -1,6 +1,6 @@
 import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
-import { distinct } from '../../collections.js';
+import { distinct, merge } from '../../collections.js';
 import { isUnknown, some, type Unknown } from '../model/truth.js';
 import type { Policy, Workload } from '../model/workloads.js';
 import { type Outcome, undetermined } from './outcome.js';
@@ -30,7 +30,7 @@ export function* passSidecar(workload: Workload, facts: Facts, world: World): St
   if (others.some((other) => authorize(workload, { ...facts, identity: other }).status !== outcome.status)) {
     return undetermined({ unknown: 'which of two valid tokens Istio takes the claims from' });
   }
-  return identity ? { ...outcome, acceptedBy: 'sidecar' } : outcome;
+  return identity ? merge(outcome, { acceptedBy: 'sidecar' }) : outcome;
 }
 
 /** The first policy that matches; failing that, what keeps one from being judged. */
@@ -85,8 +85,9 @@ function authorize(workload: Workload, facts: Facts): Outcome {
   }
   const grant = findMatch(workload.allow, facts);
   if (workload.allow.length > 0 && grant === undefined) {
-    const nearest = () => explainRefusal(workload, facts);
-    return { ...DENIED, explain: () => nearest().reason, blame: () => nearest().object };
+    let miss: ReturnType<typeof explainRefusal> | undefined;
+    const nearest = () => (miss ??= explainRefusal(workload, facts));
+    return merge(DENIED, { explain: () => nearest().reason, blame: () => nearest().object });
   }
   const doubt = denial ?? grant;
   if (doubt?.unknown) return undetermined(doubt.unknown, doubt.policy.ref);

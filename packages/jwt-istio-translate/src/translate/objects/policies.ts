@@ -1,6 +1,7 @@
 import type { JwtAuthorization } from '@pureplane/apirule-convert';
 import { apiRuleKeyOf } from '@pureplane/apirule-convert/internal';
 import { hasOther } from '../../cluster/tenancy.js';
+import { merge } from '../../collections.js';
 import { INGRESS_PRINCIPAL, OATHKEEPER_PRINCIPAL, SCOPE_CLAIMS } from '../../istio/kyma.js';
 import type { AuthorizationPolicy, PolicyRule, PolicySource } from '../../istio/resources.js';
 import type { Context } from '../context.js';
@@ -66,7 +67,7 @@ export function buildPolicies(
       const operations = operationsOf(rule, exposure, paths, context);
       const scoped = (passThrough: boolean): To => {
         const scope = hostScopeOf(rule, workload, exposure, passThrough, context);
-        return operations.map((operation) => ({ operation: Object.assign({}, scope, operation) }));
+        return operations.map((operation) => ({ operation: merge(scope, operation) }));
       };
       const { authorizers = [], jwt } = rule.access.via === 'direct' ? rule.access : {};
       let index = 0;
