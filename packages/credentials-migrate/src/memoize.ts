@@ -1,11 +1,8 @@
+import { remember } from '@pureplane/core/internal';
 /** Computes each key's value once. Thousands of bindings can ask the same about one instance or Secret. */
 export function memoize<Key, Value extends NonNullable<unknown>>(
   compute: (key: Key) => Value,
 ): (key: Key) => Value {
   const known = new Map<Key, Value>();
-  return (key) => {
-    const value = known.get(key) ?? compute(key);
-    known.set(key, value);
-    return value;
-  };
+  return (key) => remember(known, key, () => compute(key));
 }

@@ -1,9 +1,4 @@
-/** Adds a value to the list under a key. */
-export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Value): void {
-  const list = lists.get(key);
-  if (list === undefined) lists.set(key, [value]);
-  else list.push(value);
-}
+import { append } from '@pureplane/core/internal';
 
 /** The items by key, in the order of first appearance. */
 export function groupBy<Key, Value>(items: Iterable<Value>, keyOf: (item: Value) => Key): Map<Key, Value[]> {
@@ -23,16 +18,6 @@ export function distinct<Value>(
     if (!first.has(key)) first.set(key, item);
   }
   return [...first.values()];
-}
-
-/** The value under a key, which is made the first time. */
-export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value): Value {
-  let value = cache.get(key);
-  if (value === undefined) {
-    value = make();
-    cache.set(key, value);
-  }
-  return value;
 }
 
 /** `{ ...base, ...changes }` for our own shapes on a hot path, where V8 is several times slower at a spread that adds keys. */

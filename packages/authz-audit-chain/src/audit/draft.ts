@@ -1,8 +1,7 @@
 import type { NewObject, Result } from '@pureplane/core';
-import { compareUtf8, fail, succeed } from '@pureplane/core/internal';
+import { compareUtf8, fail, remember, succeed } from '@pureplane/core/internal';
 import { buildGrant, mergeRules, ruleFor, subjectOf } from '../explain/least-privilege.js';
 import type { AuthzCode } from '../model/codes.js';
-import { entryOf } from '../model/maps.js';
 import type { Placement } from '../rbac/manifests.js';
 import { type Rule, ruleKey, type Subject } from '../rbac/objects.js';
 import type { AuditRecord } from './event.js';
@@ -49,7 +48,7 @@ export function draftRoles(
       skipped.add('it has no user, an impossible namespace, or a "*" that a rule would take for a wildcard');
       continue;
     }
-    const draft = entryOf(drafts, JSON.stringify([cluster, user.name, namespace]), () => ({
+    const draft = remember(drafts, JSON.stringify([cluster, user.name, namespace]), () => ({
       placement: { name: `${namePrefix}:${user.name}`, namespace, cluster },
       subject,
       rules: new Map(),

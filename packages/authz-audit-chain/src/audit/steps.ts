@@ -1,6 +1,5 @@
-import { compareUtf8 } from '@pureplane/core/internal';
+import { append, compareUtf8 } from '@pureplane/core/internal';
 import { DELEGATING } from '../chain/steps.js';
-import { append } from '../model/maps.js';
 import { closeStep, openStep, type TraceStep } from '../model/trace.js';
 import { isDecision, type Verdict, verdictOf } from '../model/verdict.js';
 

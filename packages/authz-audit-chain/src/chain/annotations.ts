@@ -1,5 +1,4 @@
-import { setOwn } from '@pureplane/core/internal';
-import { entryOf } from '../model/maps.js';
+import { remember, setOwn } from '@pureplane/core/internal';
 import type { Evaluation, TraceStep } from '../model/trace.js';
 
 /** The prefixes of the annotations of a request, and of the question inside its access review. */
@@ -26,9 +25,9 @@ const remembered = /* @__PURE__ */ new Map<string, Map<string, KeyPair>>();
 
 function keysOf(domain: string, step: string): KeyPair {
   if (remembered.size > MAX_REMEMBERED) remembered.clear();
-  const pairs = entryOf(remembered, domain, () => new Map());
+  const pairs = remember(remembered, domain, () => new Map());
   if (pairs.size > MAX_REMEMBERED) pairs.clear();
-  return entryOf(pairs, step, () => [`${domain}/${step}-decision`, `${domain}/${step}-reason`]);
+  return remember(pairs, step, () => [`${domain}/${step}-decision`, `${domain}/${step}-reason`]);
 }
 
 /** Innermost first, as the steps return. */

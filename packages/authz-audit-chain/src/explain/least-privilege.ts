@@ -1,7 +1,6 @@
 import type { NewObject } from '@pureplane/core';
-import { compareUtf8, isDnsLabel } from '@pureplane/core/internal';
+import { append, compareUtf8, isDnsLabel } from '@pureplane/core/internal';
 import { combinedResource, type RequestAttributes, type User } from '../model/attributes.js';
-import { append } from '../model/maps.js';
 import { splitServiceAccount } from '../model/names.js';
 import { bindingManifest, type Placement, roleManifest } from '../rbac/manifests.js';
 import { type Rule, ruleKey, type Subject, toPolicyRule } from '../rbac/objects.js';

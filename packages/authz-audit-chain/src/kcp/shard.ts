@@ -1,6 +1,6 @@
+import { remember } from '@pureplane/core/internal';
 import { goQuote } from '../model/go-quote.js';
 import type { AuthzLimits } from '../model/limits.js';
-import { entryOf } from '../model/maps.js';
 import { Policy, type PolicyLayout, type Source } from '../rbac/policy.js';
 import { RbacStore } from '../rbac/store.js';
 import { BOOTSTRAP_CLUSTER, type KcpProfile } from './names.js';
@@ -100,7 +100,7 @@ export class Workspace {
       this.bound = new Map();
       for (const binding of this.apiBindings.values()) {
         for (const { group, resource } of binding.boundResources) {
-          entryOf(this.bound, group, () => new Map()).set(resource, binding);
+          remember(this.bound, group, () => new Map()).set(resource, binding);
         }
       }
     }
@@ -142,7 +142,7 @@ export class Shard {
 
   /** A workspace to write to. */
   open(cluster: string): Workspace {
-    return entryOf(this.workspaces, cluster, () => this.workspace(cluster));
+    return remember(this.workspaces, cluster, () => this.workspace(cluster));
   }
 
   /** Forgets a workspace whose last object is gone, so that a long watch does not fill the memory. */
@@ -176,7 +176,7 @@ export class Shard {
     apiExports.delete(name);
     if (apiExport === undefined) return;
     apiExports.set(name, apiExport);
-    for (const key of exportKeys(apiExport)) entryOf(index, key, () => new Set()).add(apiExport);
+    for (const key of exportKeys(apiExport)) remember(index, key, () => new Set()).add(apiExport);
   }
 
   /** The exports that a binding could mean, from the first store that has any. */

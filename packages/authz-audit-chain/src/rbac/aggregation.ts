@@ -1,5 +1,4 @@
-import { compareUtf8, getOwn } from '@pureplane/core/internal';
-import { append, entryOf } from '../model/maps.js';
+import { append, compareUtf8, getOwn, remember } from '@pureplane/core/internal';
 import { type LabelRequirement, type Role, type Rule, ruleKey } from './objects.js';
 
 function holds({ key, operator, values }: LabelRequirement, { labels }: Role): boolean {
@@ -50,14 +49,14 @@ export class Aggregation {
   /** The rules that a role lists, by a key that is equal for identical ones. Past the limit, none. */
   listedRules({ rules }: Role): [key: string, rule: Rule][] {
     if (!this.spend(rules.length)) return [];
-    return rules.map((rule) => [entryOf(this.keys, rule, () => ruleKey(rule)), rule]);
+    return rules.map((rule) => [remember(this.keys, rule, () => ruleKey(rule)), rule]);
   }
 
   /** The rules of a role that has selectors, once the controller has nothing left to do. */
   rulesOf(role: Role): readonly Rule[] | undefined {
     // A server's roles are aggregated already, so following a cluster never meets the limit.
     if (!this.hasManifests) return role.rules;
-    const rules = entryOf(this.results, role, () => this.collect(role));
+    const rules = remember(this.results, role, () => this.collect(role));
     return this.isPastLimit ? undefined : rules;
   }
 

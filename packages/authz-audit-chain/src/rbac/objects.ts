@@ -1,5 +1,5 @@
 import type { ObjectRef } from '@pureplane/core';
-import { entryOf } from '../model/maps.js';
+import { remember } from '@pureplane/core/internal';
 import { RBAC_GROUP } from '../model/names.js';
 
 /** One rule of a role, as it stands in a manifest. */
@@ -82,7 +82,7 @@ export function toPolicyRule({
 /** {@link toPolicyRule} for one answer, in which a rule that is given many times is copied once. */
 export function createRuleCopier(): (rule: Rule) => PolicyRule {
   const copies = new Map<Rule, PolicyRule>();
-  return (rule) => entryOf(copies, rule, () => toPolicyRule(rule));
+  return (rule) => remember(copies, rule, () => toPolicyRule(rule));
 }
 
 /** A text that is equal for identical rules. */

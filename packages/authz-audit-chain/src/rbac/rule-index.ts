@@ -1,5 +1,5 @@
+import { append } from '@pureplane/core/internal';
 import { combinedResource, type RequestAttributes } from '../model/attributes.js';
-import { append } from '../model/maps.js';
 import { earlier, type Grant } from './grants.js';
 import { ruleAllows } from './match.js';
 import { type Binding, type Rule, ruleKey } from './objects.js';

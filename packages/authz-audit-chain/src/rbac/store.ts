@@ -1,5 +1,5 @@
+import { remember } from '@pureplane/core/internal';
 import type { AuthzLimits } from '../model/limits.js';
-import { entryOf } from '../model/maps.js';
 import { serviceAccountUser } from '../model/names.js';
 import { Aggregation } from './aggregation.js';
 import { compareGrants, type Grant } from './grants.js';
@@ -68,7 +68,7 @@ export class RbacStore {
   put(object: Role | Binding): Role | Binding | undefined {
     const previous = this.remove(object);
     if (object.type === 'binding') this.addBinding(object);
-    else entryOf(this.roles, object.namespace, () => new Map()).set(object.name, object);
+    else remember(this.roles, object.namespace, () => new Map()).set(object.name, object);
     return previous;
   }
 
@@ -92,7 +92,7 @@ export class RbacStore {
   }
 
   private addBinding(binding: Binding): void {
-    const scope = entryOf(this.scopes, binding.namespace, () => ({
+    const scope = remember(this.scopes, binding.namespace, () => ({
       bindings: new Map(),
       users: new Map(),
       groups: new Map(),

@@ -1,6 +1,5 @@
-import { isRecord, limitExceeded } from '@pureplane/core/internal';
+import { append, isRecord, limitExceeded } from '@pureplane/core/internal';
 import type { AuthzLimits } from '../model/limits.js';
-import { append } from '../model/maps.js';
 
 /** Header values by name in lower case. */
 export type HeaderValues = ReadonlyMap<string, readonly string[]>;

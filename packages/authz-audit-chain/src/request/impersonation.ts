@@ -1,5 +1,5 @@
+import { append } from '@pureplane/core/internal';
 import { NO_ATTRIBUTES, type RequestAttributes, type User } from '../model/attributes.js';
-import { append } from '../model/maps.js';
 import {
   ANONYMOUS,
   AUTHENTICATED,

@@ -3,8 +3,9 @@ export { createReporter, type Report, type Reporter } from '../diagnostics/repor
 export { conclude, fail, succeed } from '../diagnostics/result.js';
 export { findJsonExcess } from '../json/measure.js';
 export { formatTime, toJson } from '../json/to-json.js';
-export { getOwn, isRecord, jsonEqual, setOwn, valueAt } from '../json/value.js';
+export { getOwn, isRecord, jsonEqual, listAt, setOwn, valueAt } from '../json/value.js';
 export { limitExceeded, MAX_FINDINGS, resolveLimits } from '../limits.js';
+export { append, remember } from '../maps.js';
 export { findMetadataTypeFaults, isKubernetesObject } from '../objects/metadata.js';
 export {
   annotationBytes,

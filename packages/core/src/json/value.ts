@@ -36,6 +36,12 @@ export function valueAt(root: unknown, path: readonly (string | number)[]): unkn
   return value;
 }
 
+/** The list under a path, or none. */
+export function listAt(root: unknown, ...path: string[]): unknown[] {
+  const list = valueAt(root, path);
+  return Array.isArray(list) ? list : [];
+}
+
 /** Whether two values are the same JSON. Key order and `undefined` members make no difference. */
 export function jsonEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;

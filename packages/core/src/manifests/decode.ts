@@ -37,10 +37,11 @@ function detectEncoding([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'ut
 
 /** Joining files leaves their marks at the start of lines. */
 function normalize(text: string): string {
-  // In pieces, since a replacement keeps all its matches in memory. No piece ends between CR and LF.
-  const pieces = text.includes('\r') ? (text.match(/.{1,65536}(?:(?<=\r)\n)?/gs) ?? []) : [text];
-  return pieces
-    .map((piece) => piece.split(/\r\n?/).join('\n'))
-    .join('')
-    .replace(/(?<=^|\n)\ufeff/g, '');
+  return (text.includes('\r') ? toLineFeeds(text) : text).replace(/(?<=^|\n)\ufeff/g, '');
+}
+
+/** In pieces, since a replacement keeps all its matches in memory. No piece ends between CR and LF. */
+function toLineFeeds(text: string): string {
+  const pieces = text.match(/.{1,65536}(?:(?<=\r)\n)?/gs) ?? [];
+  return pieces.map((piece) => piece.split(/\r\n?/).join('\n')).join('');
 }

@@ -1,8 +1,8 @@
-import { type ClusterObject, groupOf } from '@pureplane/core/internal';
+import { append, type ClusterObject, groupOf } from '@pureplane/core/internal';
 import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import { servicesIn } from '../app/vcap.js';
 import { APP_LABEL, serviceBindingOf } from '../binding/service-binding.js';
-import { append, scopedKey, textAt } from '../cluster/snapshot.js';
+import { scopedKey, textAt } from '../cluster/snapshot.js';
 import type { Planning } from '../planning.js';
 import { isRollingOut, isWorkload, secretsListedBy, secretsUsedBy } from './workloads.js';
 

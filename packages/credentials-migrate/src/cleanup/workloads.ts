@@ -1,6 +1,6 @@
-import { type ClusterObject, isRecord, valueAt } from '@pureplane/core/internal';
+import { type ClusterObject, isRecord, listAt, valueAt } from '@pureplane/core/internal';
 import { KORIFI_GROUP } from '@pureplane/vcap-services-builder/internal';
-import { listAt, textAt } from '../cluster/snapshot.js';
+import { textAt } from '../cluster/snapshot.js';
 import { findCondition, isConditionTrue } from '../cluster/status.js';
 
 const WORKLOADS = new Map([

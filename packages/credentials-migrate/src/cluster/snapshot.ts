@@ -1,5 +1,5 @@
 import type { Diagnostic, InputCode, Result } from '@pureplane/core';
-import { type ClusterObject, compareUtf8, groupOf, succeed, valueAt } from '@pureplane/core/internal';
+import { append, type ClusterObject, compareUtf8, groupOf, succeed, valueAt } from '@pureplane/core/internal';
 import type { VcapLimits } from '@pureplane/vcap-services-builder';
 import {
   compareByAge,
@@ -22,13 +22,6 @@ const GROUPS = new Map([
 /** A key for something in a namespace. The length keeps any two pairs apart. */
 export function scopedKey(namespace: string, name: string): string {
   return `${namespace.length}:${namespace}/${name}`;
-}
-
-/** Adds to the list under a key. */
-export function append<T>(lists: Map<string, T[]>, key: string, item: T): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
 }
 
 /** The caller's objects, indexed. The order in which they were given makes no difference. */
@@ -142,10 +135,4 @@ export function readSnapshot(
 export function textAt(root: unknown, ...path: string[]): string | undefined {
   const value = valueAt(root, path);
   return typeof value === 'string' && value !== '' ? value : undefined;
-}
-
-/** The list under a path, or an empty one. */
-export function listAt(root: unknown, ...path: string[]): readonly unknown[] {
-  const value = valueAt(root, path);
-  return Array.isArray(value) ? value : [];
 }

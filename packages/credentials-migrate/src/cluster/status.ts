@@ -1,6 +1,6 @@
-import { type ClusterObject, isRecord } from '@pureplane/core/internal';
+import { type ClusterObject, isRecord, listAt } from '@pureplane/core/internal';
 import type { Planning } from '../planning.js';
-import { listAt, textAt } from './snapshot.js';
+import { textAt } from './snapshot.js';
 
 /** A condition as a planner decides it. The generation and the time are added when it is written. */
 export interface Condition {

@@ -1,13 +1,7 @@
-import { isRecord, valueAt } from '@pureplane/core/internal';
+import { isRecord, listAt, valueAt } from '@pureplane/core/internal';
 import type { Labels } from './selector-index.js';
 
 // Other people's objects may hold anything, so these read what is well formed and pass over the rest.
-
-/** The list under a path, or none. */
-export function listAt(root: unknown, ...path: string[]): unknown[] {
-  const list = valueAt(root, path);
-  return Array.isArray(list) ? list : [];
-}
 
 /** The strings of the list under a path. */
 export function textsAt(root: unknown, ...path: string[]): string[] {

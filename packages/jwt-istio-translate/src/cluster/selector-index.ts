@@ -1,5 +1,4 @@
-import { compareUtf8, getOwn } from '@pureplane/core/internal';
-import { append } from '../collections.js';
+import { append, compareUtf8, getOwn } from '@pureplane/core/internal';
 
 /** Labels, or a selector of them. */
 export type Labels = Readonly<Record<string, string>>;

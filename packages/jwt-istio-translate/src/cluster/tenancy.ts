@@ -10,11 +10,10 @@ import {
   toOriginalVersion,
 } from '@pureplane/apirule-convert/internal';
 import { type Limits, type ObjectRef, refOf } from '@pureplane/core';
-import { type ClusterObject, valueAt } from '@pureplane/core/internal';
-import { remember } from '../collections.js';
+import { type ClusterObject, listAt, remember, valueAt } from '@pureplane/core/internal';
 import { OATHKEEPER_PRINCIPAL } from '../istio/kyma.js';
 import { resolveHosts } from './hosts.js';
-import { actionOf, labelsAt, listAt, textsAt } from './read.js';
+import { actionOf, labelsAt, textsAt } from './read.js';
 import { type Labels, labelsKey, SelectorIndex } from './selector-index.js';
 
 /** What an APIRule's policy lets through from the gateway on more than its own host. */

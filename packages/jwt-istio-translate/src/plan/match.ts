@@ -1,6 +1,6 @@
 import { namespaceOf } from '@pureplane/apirule-convert/internal';
-import { type ClusterObject, compareUtf8, jsonEqual, valueAt } from '@pureplane/core/internal';
-import { actionOf, labelsAt, listAt, textsAt } from '../cluster/read.js';
+import { type ClusterObject, compareUtf8, jsonEqual, listAt, valueAt } from '@pureplane/core/internal';
+import { actionOf, labelsAt, textsAt } from '../cluster/read.js';
 import { labelsKey } from '../cluster/selector-index.js';
 import { groupBy } from '../collections.js';
 import type { GeneratedObject } from '../istio/resources.js';

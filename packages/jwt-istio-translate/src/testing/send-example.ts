@@ -1,6 +1,6 @@
 import { type ObjectLike, unwrap } from '@pureplane/core';
+import { remember } from '@pureplane/core/internal';
 import { type CryptoKey, generateKeyPair, generateSecret } from 'jose';
-import { remember } from '../collections.js';
 import {
   claimsAt,
   type ExampleRequest,

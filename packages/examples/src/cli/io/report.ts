@@ -1,4 +1,11 @@
-import { type Diagnostic, formatDiagnostic, type Position, printable, type Result } from '@pureplane/core';
+import {
+  type Diagnostic,
+  formatDiagnostic,
+  hasErrors,
+  type Position,
+  printable,
+  type Result,
+} from '@pureplane/core';
 import { EXIT } from '../exit-codes.js';
 import type { Flag } from '../flags.js';
 import { toFlagHint } from './hints.js';
@@ -39,7 +46,7 @@ export class Report {
 
   /** Like `take`, for the reading of a file: an error means that some of it is missing. */
   takeInput<Value>(result: Result<Value>, file: string): Value | undefined {
-    if (result.diagnostics.some(({ severity }) => severity === 'error')) this.raise(EXIT.unreadable);
+    if (hasErrors(result.diagnostics)) this.raise(EXIT.unreadable);
     return this.take(result, () => ({ file }));
   }
 

@@ -1,4 +1,4 @@
-import { remember } from '../../collections.js';
+import { remember } from '@pureplane/core/internal';
 import { compileRegex } from '../model/pattern.js';
 
 // The automaton is read off re2js's compiled program, so it means exactly what matching does. That program

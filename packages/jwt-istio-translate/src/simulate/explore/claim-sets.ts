@@ -1,6 +1,6 @@
 import type { JsonObject, JsonValue } from '@pureplane/core';
-import { getOwn, isRecord, setOwn } from '@pureplane/core/internal';
-import { distinct, groupBy, remember } from '../../collections.js';
+import { getOwn, isRecord, remember, setOwn } from '@pureplane/core/internal';
+import { distinct, groupBy } from '../../collections.js';
 import type { ClaimValue, Demands } from './demands.js';
 import type { RequestTrait } from './traits.js';
 

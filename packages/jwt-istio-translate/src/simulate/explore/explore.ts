@@ -1,5 +1,6 @@
 import type { JsonObject } from '@pureplane/core';
-import { distinct, merge, remember } from '../../collections.js';
+import { remember } from '@pureplane/core/internal';
+import { distinct, merge } from '../../collections.js';
 import type { SimulationLimits } from '../limits.js';
 import type { Model } from '../model/model.js';
 import type { Pattern } from '../model/pattern.js';

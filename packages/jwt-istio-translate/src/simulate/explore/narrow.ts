@@ -1,4 +1,4 @@
-import { remember } from '../../collections.js';
+import { remember } from '@pureplane/core/internal';
 import type { Policy } from '../model/workloads.js';
 import type { Call } from '../pipeline/call.js';
 import type { Itinerary } from '../pipeline/itinerary.js';

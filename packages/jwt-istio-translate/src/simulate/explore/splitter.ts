@@ -1,5 +1,5 @@
-import { quote } from '@pureplane/core/internal';
-import { distinct, remember } from '../../collections.js';
+import { quote, remember } from '@pureplane/core/internal';
+import { distinct } from '../../collections.js';
 import type { Pattern } from '../model/pattern.js';
 import { decodePath } from '../pipeline/oathkeeper.js';
 import { type Automaton, buildAutomaton, type Meter, type State } from './automaton.js';

@@ -7,10 +7,10 @@ import {
   groupOf,
   isRecord,
   limitExceeded,
+  listAt,
   readObjects,
 } from '@pureplane/core/internal';
 import type * as z from 'zod/mini';
-import { listAt } from '../../cluster/read.js';
 import type { SimulationLimits } from '../limits.js';
 import * as schemas from './schemas.js';
 

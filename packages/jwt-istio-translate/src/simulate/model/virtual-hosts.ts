@@ -1,6 +1,5 @@
 import type { ObjectRef } from '@pureplane/core';
-import { compareUtf8 } from '@pureplane/core/internal';
-import { append } from '../../collections.js';
+import { append, compareUtf8 } from '@pureplane/core/internal';
 import { clusterHost } from '../../istio/kyma.js';
 import type { RouteSpec } from './schemas.js';
 import type { Specs } from './specs.js';

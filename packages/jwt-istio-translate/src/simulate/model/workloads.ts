@@ -1,7 +1,7 @@
 import { formatRef, type ObjectRef } from '@pureplane/core';
-import { compareUtf8 } from '@pureplane/core/internal';
+import { compareUtf8, remember } from '@pureplane/core/internal';
 import { type Labels, selects } from '../../cluster/selector-index.js';
-import { distinct, groupBy, remember } from '../../collections.js';
+import { distinct, groupBy } from '../../collections.js';
 import type { JwtRuleSpec } from './schemas.js';
 import type { Specs } from './specs.js';
 import { istioLocations, type TokenLocation } from './token-location.js';

@@ -1,6 +1,5 @@
-import { decodeUtf8, getOwn, isRecord, quote } from '@pureplane/core/internal';
+import { decodeUtf8, getOwn, isRecord, quote, remember } from '@pureplane/core/internal';
 import { base64url, type CryptoKey, errors, flattenedVerify, importJWK, type JWK } from 'jose';
-import { remember } from '../../collections.js';
 import { keyFitsAlgorithm, publicPart } from '../../jwks/keys.js';
 import type { MeshOptions, ReceivedRequest } from '../mesh-types.js';
 import type { Truth } from '../model/truth.js';
