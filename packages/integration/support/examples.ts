@@ -1,16 +1,15 @@
 import assert from 'node:assert/strict';
 import { request } from 'node:https';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import type { ConnectionOptions } from 'node:tls';
-import { fileURLToPath } from 'node:url';
 import { generateRsaKeyPair } from '@pureplane/apirule-convert/certificate';
 import type { Client } from '../../examples/src/kubernetes/client.js';
 import type { Context } from '../../examples/src/kubernetes/follow.js';
 import type { Reconcile } from '../../examples/src/kubernetes/loop.js';
 import type { CertificateOptions } from '../../examples/src/webhook/certificate.js';
 import { type Process, startProcess } from './process.js';
-
-const inCheckout = (path: string): string => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
+import { CHECKOUT } from './workspace.js';
 
 /** A certificate for loopback, with keys that are quicker to make than the default. */
 export const LOOPBACK: CertificateOptions = {
@@ -26,8 +25,8 @@ export function makeContext(client: Client): Context & { logged: string[]; abort
 
 /** Starts an example's program from its sources, as one process. */
 export function startExample(name: 'webhook' | 'operator', args: string[]): Process {
-  const main = inCheckout(`packages/examples/src/${name}/main.ts`);
-  const env = { ...process.env, TSX_TSCONFIG_PATH: inCheckout('tsconfig.base.json') };
+  const main = join(CHECKOUT, `packages/examples/src/${name}/main.ts`);
+  const env = { ...process.env, TSX_TSCONFIG_PATH: join(CHECKOUT, 'tsconfig.base.json') };
   return startProcess(process.execPath, ['--import', 'tsx', main, ...args], env);
 }
 

@@ -5,6 +5,7 @@ import {
   type TraceStep,
 } from '@pureplane/authz-audit-chain';
 import sample from '../../../samples/kcp/audit-event.json' with { type: 'json' };
+import { isRefused } from '../../outcomes/refusals.js';
 import { byId, type Child, count, element, fill } from './dom.js';
 import { Editor } from './editor.js';
 
@@ -44,11 +45,6 @@ function render(text: string): void {
   if (!log.ok) editor.announce('error', 'No audit event could be read.');
   else if (records.length === 0) editor.announce('idle', 'Paste an audit event, or restore the sample.');
   else editor.announce(refused > 0 || log.diagnostics.length > 0 ? 'warning' : 'good', summary + cut);
-}
-
-/** A refused impersonation leaves no annotation. */
-function isRefused({ trace, responseCode }: AuditRecord): boolean {
-  return trace.length === 0 ? responseCode === 403 : trace.some(({ decision }) => decision !== 'Allowed');
 }
 
 function recordCard({ line, time, responseCode, impersonator, attributes, trace }: AuditRecord): HTMLElement {

@@ -3,22 +3,14 @@ import type {
   AccessComparison,
   MeshVerdict,
 } from '@pureplane/jwt-istio-translate/simulate';
+import { widerFirst } from '../../outcomes/access-changes.js';
 import { type Child, element } from './dom.js';
 
-const KINDS = ['wider', 'narrower', 'different'] as const;
 const COLUMNS = ['Access', 'When', 'Example', 'Before', 'After'];
-
-/** A comparison in a few words. */
-export function summarizeChanges({ groups, exhaustive }: AccessComparison): string {
-  const counts = KINDS.map((kind) => `${groups.filter((group) => group.kind === kind).length} ${kind}`);
-  const found =
-    groups.length === 0 ? 'No request changes its outcome' : `Access changes: ${counts.join(', ')}`;
-  return `${found}${exhaustive ? '.' : ', as far as the analysis got.'}`;
-}
 
 /** One row for each kind of request whose outcome changes, wider ones first. */
 export function changesTable({ groups }: AccessComparison): HTMLElement | false {
-  const rows = KINDS.flatMap((kind) => groups.filter((group) => group.kind === kind)).map(row);
+  const rows = widerFirst(groups).map(row);
   const headings = COLUMNS.map((name) => Object.assign(element('th', '', name), { scope: 'col' }));
   const caption = 'A wider request now reaches your workload, and a narrower one no longer does.';
   return (

@@ -3,7 +3,8 @@ import { type Diagnostic, formatRef, hasErrors, type KubernetesObject, refOf } f
 import { type LocatedManifest, locateManifests, stringifyManifests } from '@pureplane/core/manifests';
 import { type GeneratedObject, listObjects } from '@pureplane/jwt-istio-translate';
 import sample from '../../../samples/apirule/shop-v1beta1.yaml';
-import { changesTable, summarizeChanges } from './changes-table.js';
+import { summarizeChanges } from '../../outcomes/access-changes.js';
+import { changesTable } from './changes-table.js';
 import { byId, type Child, count, element, fill, scrollable } from './dom.js';
 import { Editor } from './editor.js';
 import { type Migration, migrate } from './migration.js';

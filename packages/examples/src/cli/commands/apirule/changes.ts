@@ -1,27 +1,15 @@
 import { printable } from '@pureplane/core';
-import type {
-  AccessChangeGroup,
-  AccessComparison,
-  MeshVerdict,
-} from '@pureplane/jwt-istio-translate/simulate';
+import type { AccessChangeGroup, MeshVerdict } from '@pureplane/jwt-istio-translate/simulate';
+import { widerFirst } from '../../../outcomes/access-changes.js';
 import type { Style } from '../../io/terminal.js';
 import { table } from '../../layout.js';
 
-const KINDS = ['wider', 'narrower', 'different'] as const;
 const STYLES = { wider: 'red', narrower: 'yellow', different: 'dim' } as const;
-
-/** A comparison in one sentence. */
-export function summarizeChanges({ groups, exhaustive }: AccessComparison): string {
-  const counts = KINDS.map((kind) => `${groups.filter((group) => group.kind === kind).length} ${kind}`);
-  const found =
-    groups.length === 0 ? 'No request changes its outcome' : `Access changes: ${counts.join(', ')}`;
-  return `${found}${exhaustive ? '.' : ', as far as the analysis got.'}`;
-}
 
 /** One line for each group, wider ones first, with an example request. */
 export function formatChanges(groups: readonly AccessChangeGroup[]): [line: string, style: Style][] {
-  const shown = KINDS.flatMap((kind) => groups.filter((group) => group.kind === kind)).flatMap(
-    ({ when, changes: [example] }) => (example ? [{ ...example, when }] : []),
+  const shown = widerFirst(groups).flatMap(({ when, changes: [example] }) =>
+    example ? [{ ...example, when }] : [],
   );
   const rows = shown.map(({ kind, request, before, after, when }) => {
     const outcome = ({ status, service, decidedBy }: MeshVerdict): string =>

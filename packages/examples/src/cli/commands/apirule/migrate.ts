@@ -14,10 +14,11 @@ import {
 } from '@pureplane/core';
 import { type AccessComparison, compareApiRules } from '@pureplane/jwt-istio-translate/simulate';
 import { makeServicesFor } from '@pureplane/jwt-istio-translate/testing';
+import { summarizeChanges } from '../../../outcomes/access-changes.js';
 import type { Command, Invocation } from '../../command.js';
 import { type Manifest, placeIn, printManifests } from '../../io/manifests.js';
 import type { Place } from '../../io/report.js';
-import { formatChanges, summarizeChanges } from './changes.js';
+import { formatChanges } from './changes.js';
 import { eachApiRule, makeDefaultGateway, readApiRules } from './input.js';
 import { flags, readMigrateOptions } from './migrate-flags.js';
 

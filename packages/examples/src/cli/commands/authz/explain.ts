@@ -5,6 +5,7 @@ import {
   formatTrace,
 } from '@pureplane/authz-audit-chain';
 import { printable } from '@pureplane/core';
+import { isRefused } from '../../../outcomes/refusals.js';
 import type { Command, Invocation } from '../../command.js';
 import { text, toggle } from '../../flags.js';
 import { nameOf } from '../../io/files.js';
@@ -84,16 +85,11 @@ async function explainLog(invocation: Invocation, path: string): Promise<boolean
   return requests > 0;
 }
 
-function isWanted(
-  { flag }: Invocation,
-  { attributes, impersonator, responseCode, trace }: AuditRecord,
-): boolean {
+function isWanted({ flag }: Invocation, record: AuditRecord): boolean {
+  const { attributes, impersonator, trace } = record;
   const user = flag(flags.user);
   const users = [attributes.user.name, impersonator, ...trace.map((asked) => asked.attributes?.user.name)];
-  // A refused impersonation leaves no annotation.
-  const isRefused =
-    trace.length === 0 ? responseCode === 403 : trace.some(({ decision }) => decision !== 'Allowed');
-  return (user === undefined || users.includes(user)) && (isRefused || !flag(flags.refused));
+  return (user === undefined || users.includes(user)) && (isRefused(record) || !flag(flags.refused));
 }
 
 function formatRecord(file: string, record: AuditRecord): string {
