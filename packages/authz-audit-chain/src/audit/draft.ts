@@ -2,8 +2,8 @@ import type { NewObject, Result } from '@pureplane/core';
 import { compareUtf8, fail, remember, succeed } from '@pureplane/core/internal';
 import { buildGrant, mergeRules, ruleFor, subjectOf } from '../explain/least-privilege.js';
 import type { AuthzCode } from '../model/codes.js';
-import type { Placement } from '../rbac/manifests.js';
-import { type Rule, ruleKey, type Subject } from '../rbac/objects.js';
+import type { Placement } from '../policy/manifests.js';
+import { type Rule, ruleKey, type Subject } from '../policy/objects.js';
 import type { AuditRecord } from './event.js';
 import { checkIterable, questionsOf, Skipped } from './questions.js';
 

@@ -1,4 +1,5 @@
 import { remember, setOwn } from '@pureplane/core/internal';
+import type { AnnotationKeys } from '../model/authorizer.js';
 import type { Evaluation, TraceStep } from '../model/trace.js';
 
 /** The prefixes of the annotations of a request, and of the question inside its access review. */
@@ -16,31 +17,39 @@ export const KCP_AUDIT_DOMAINS: AuditDomains = /* @__PURE__ */ Object.freeze({
 export const DECISION_ANNOTATION = 'authorization.k8s.io/decision';
 export const REASON_ANNOTATION = 'authorization.k8s.io/reason';
 
-type KeyPair = readonly [decision: string, reason: string];
-
-// A freshly joined string must be flattened and hashed before it can be a property key, which costs more
-// than the decision. Chains have few keys, so they are remembered; the bound is for those that do not.
+/** Chains have few keys. The bound is for a caller who makes up a domain for each request. */
 const MAX_REMEMBERED = 256;
-const remembered = /* @__PURE__ */ new Map<string, Map<string, KeyPair>>();
 
-function keysOf(domain: string, step: string): KeyPair {
-  if (remembered.size > MAX_REMEMBERED) remembered.clear();
-  const pairs = remember(remembered, domain, () => new Map());
+function keysOf(known: AnnotationKeys, domain: string, step: string): readonly [string, string] {
+  if (known.size > MAX_REMEMBERED) known.clear();
+  const pairs = remember(known, domain, () => new Map());
   if (pairs.size > MAX_REMEMBERED) pairs.clear();
   return remember(pairs, step, () => [`${domain}/${step}-decision`, `${domain}/${step}-reason`]);
 }
 
-/** Innermost first, as the steps return. */
-function annotate(steps: readonly TraceStep[], domain: string, written: Map<string, string>): void {
-  for (const { key, decision, reason, error, audited, steps: inner } of steps) {
-    annotate(inner, domain, written);
-    if (!audited) continue;
-    const [decisionKey, reasonKey] = keysOf(domain, key);
-    if (!written.has(decisionKey)) written.set(decisionKey, decision);
-    if (!written.has(reasonKey)) {
-      written.set(reasonKey, error === undefined ? reason : `reason: ${reason}, error: ${error}`);
+/** {@link buildAnnotations} with the keys that an authorizer has used before. */
+export function annotateTrace(
+  trace: readonly Evaluation[],
+  existing: Readonly<Record<string, string>>,
+  known: AnnotationKeys = new Map(),
+): Record<string, string> {
+  const written = new Map(Object.entries(existing));
+  // Innermost first, as the steps return.
+  const annotate = (steps: readonly TraceStep[], domain: string): void => {
+    for (const { key, decision, reason, error, audited, steps: inner } of steps) {
+      annotate(inner, domain);
+      if (!audited) continue;
+      const [decisionKey, reasonKey] = keysOf(known, domain, key);
+      if (!written.has(decisionKey)) written.set(decisionKey, decision);
+      if (!written.has(reasonKey)) {
+        written.set(reasonKey, error === undefined ? reason : `reason: ${reason}, error: ${error}`);
+      }
     }
-  }
+  };
+  for (const { domain, steps } of trace) if (domain) annotate(steps, domain);
+  const annotations: Record<string, string> = {};
+  for (const key of [...written.keys()].sort()) setOwn(annotations, key, written.get(key) ?? '');
+  return annotations;
 }
 
 /**
@@ -55,9 +64,5 @@ export function buildAnnotations(
   trace: readonly Evaluation[],
   existing: Readonly<Record<string, string>> = {},
 ): Record<string, string> {
-  const written = new Map(Object.entries(existing));
-  for (const { domain, steps } of trace) if (domain) annotate(steps, domain, written);
-  const annotations: Record<string, string> = {};
-  for (const key of [...written.keys()].sort()) setOwn(annotations, key, written.get(key) ?? '');
-  return annotations;
+  return annotateTrace(trace, existing);
 }

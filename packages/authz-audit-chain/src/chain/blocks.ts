@@ -6,7 +6,7 @@ import {
   FRONTEND,
   frontendOf,
 } from '../model/authorizer.js';
-import { INSPECTORS, type Inspectable, inspectorsOf } from '../rbac/inspector.js';
+import { INSPECTORS, type Inspectable, inspectorsOf } from '../policy/inspector.js';
 import { authorizeWith, guardAuthorizer, guardCheck } from './guard.js';
 import {
   anonymousReason,

@@ -10,7 +10,7 @@ import {
 import type { AuthorizationOptions, Authorizer } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
 import { decidingSteps, type Evaluation } from '../model/trace.js';
-import { type Inspection, inspectorsOf, type Requirement } from '../rbac/inspector.js';
+import { type Inspection, inspectorsOf, type Requirement } from '../policy/inspector.js';
 import { inspect } from './inspect.js';
 import { buildGrant, ruleFor, subjectOf } from './least-privilege.js';
 import { findNearMisses, NEAR_MISS_KINDS, type NearMiss } from './near-misses.js';

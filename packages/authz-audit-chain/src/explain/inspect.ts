@@ -4,7 +4,7 @@ import { parseAttributes } from '../model/attributes.js';
 import type { AsyncAuthorizer, AuthorizationOptions } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
 import type { AuthzLimits } from '../model/limits.js';
-import { type Inspection, type Inspector, inspectorsOf, type Requirement } from '../rbac/inspector.js';
+import { type Inspection, type Inspector, inspectorsOf, type Requirement } from '../policy/inspector.js';
 import { bindingsFor, type Finding } from './survey.js';
 
 /** Looks into each policy of an authorizer. Without one it fails, since an empty answer would mislead. */

@@ -2,8 +2,8 @@ import type { NewObject } from '@pureplane/core';
 import { append, compareUtf8, isDnsLabel } from '@pureplane/core/internal';
 import { combinedResource, type RequestAttributes, type User } from '../model/attributes.js';
 import { splitServiceAccount } from '../model/names.js';
-import { bindingManifest, type Placement, roleManifest } from '../rbac/manifests.js';
-import { type Rule, ruleKey, type Subject, toPolicyRule } from '../rbac/objects.js';
+import { bindingManifest, type Placement, roleManifest } from '../policy/manifests.js';
+import { type Rule, ruleKey, type Subject, toPolicyRule } from '../policy/objects.js';
 
 const NO_RULE: Rule = { verbs: [], apiGroups: [], resources: [], resourceNames: [], nonResourceURLs: [] };
 

@@ -1,11 +1,10 @@
 import { formatRef, type ObjectRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
-import { BINDING_PREFIX } from '../kcp/names.js';
 import { combinedResource, type RequestAttributes, type User } from '../model/attributes.js';
-import { splitServiceAccount } from '../model/names.js';
-import type { Requirement } from '../rbac/inspector.js';
-import { covers, coversName, coversPath, coversResource, ruleAllows } from '../rbac/match.js';
-import { type Rule, rbacRef, roleRefOf } from '../rbac/objects.js';
+import { BINDING_PREFIX, splitServiceAccount } from '../model/names.js';
+import type { Requirement } from '../policy/inspector.js';
+import { covers, coversName, coversPath, coversResource, ruleAllows } from '../policy/match.js';
+import { type Rule, rbacRef, roleRefOf } from '../policy/objects.js';
 import { bindingsFor, type Finding, grantsAllowing } from './survey.js';
 
 /** The kinds of near miss, the likeliest cause of a refusal first. */

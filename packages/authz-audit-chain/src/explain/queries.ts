@@ -4,7 +4,7 @@ import type { Attributes, UserInfo } from '../model/attributes.js';
 import type { AsyncAuthorizer, AuthorizationOptions } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
-import { createRuleCopier, type PolicyRule, rbacRef, roleRefOf, type Subject } from '../rbac/objects.js';
+import { createRuleCopier, type PolicyRule, rbacRef, roleRefOf, type Subject } from '../policy/objects.js';
 import { bindingsOfUser, requirementsOf } from './inspect.js';
 import { type Finding, grantsAllowing } from './survey.js';
 

@@ -4,7 +4,7 @@ import type { UserInfo } from '../model/attributes.js';
 import type { AsyncAuthorizer } from '../model/authorizer.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { joinErrors } from '../model/verdict.js';
-import { createRuleCopier, type PolicyRule } from '../rbac/objects.js';
+import { createRuleCopier, type PolicyRule } from '../policy/objects.js';
 import { readBody } from '../review/body.js';
 import { V1 } from '../review/read.js';
 import { summarize } from '../review/status.js';

@@ -1,10 +1,10 @@
 import { compareUtf8 } from '@pureplane/core/internal';
 import type { RequestAttributes, User } from '../model/attributes.js';
-import { compareGrants, type Grant } from '../rbac/grants.js';
-import { ruleAllows } from '../rbac/match.js';
-import type { Rule } from '../rbac/objects.js';
-import { holdingsOf, type Policy } from '../rbac/policy.js';
-import type { Scope } from '../rbac/store.js';
+import { compareGrants, type Grant } from '../policy/grants.js';
+import { ruleAllows } from '../policy/match.js';
+import type { Rule } from '../policy/objects.js';
+import { holdingsOf, type Policy } from '../policy/policy.js';
+import type { Scope } from '../policy/store.js';
 
 /** A grant, with where it was found and what it gives. */
 export interface Finding extends Grant {

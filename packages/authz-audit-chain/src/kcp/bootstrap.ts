@@ -1,11 +1,10 @@
 import type { NewObject } from '@pureplane/core';
-import { AUTHENTICATED, MASTERS, REVIEW_GROUP } from '../model/names.js';
-import { bindingManifest, roleManifest } from '../rbac/manifests.js';
-import type { PolicyRule } from '../rbac/objects.js';
+import { AUTHENTICATED, BINDING_PREFIX, MASTERS, REVIEW_GROUP } from '../model/names.js';
+import { bindingManifest, roleManifest } from '../policy/manifests.js';
+import type { PolicyRule } from '../policy/objects.js';
 import {
   ADMIN_GROUP,
   assertProfile,
-  BINDING_PREFIX,
   BOOTSTRAP_CLUSTER,
   BOOTSTRAPPER_GROUP,
   CLUSTER_ADMIN_GROUP,

@@ -1,9 +1,8 @@
 import { goQuote } from '../model/go-quote.js';
-import { ANONYMOUS } from '../model/names.js';
+import { ANONYMOUS, BINDING_PREFIX } from '../model/names.js';
 import { DEEP_REVIEW } from './gates.js';
 import { effectiveUsers, ownIdentity, prefixPrincipal, prefixUser } from './identity.js';
 import type { Inquiry, KcpRuling } from './inquiry.js';
-import { BINDING_PREFIX } from './names.js';
 import type { ApiBinding, ApiExport } from './shard.js';
 
 /** Step 04: the most that the provider of an API lets its consumers do. It grants nothing by itself. */

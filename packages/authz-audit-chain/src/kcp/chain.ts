@@ -1,7 +1,7 @@
 import { numberedKey, numberedSteps, type Step } from '../chain/steps.js';
 import { goQuote } from '../model/go-quote.js';
 import { type Verdict, verdictOf } from '../model/verdict.js';
-import type { Obstacle, Requirement } from '../rbac/inspector.js';
+import type { Obstacle, Requirement } from '../policy/inspector.js';
 import { checkCeiling } from './ceiling.js';
 import { checkContent, checkRequiredGroups, checkSystemCrd } from './gates.js';
 import type { Inquiry, KcpRuling } from './inquiry.js';

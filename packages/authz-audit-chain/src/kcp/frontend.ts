@@ -70,6 +70,7 @@ function mayReviewDeeply(shard: Shard, caller: User, cluster: string): boolean {
 export function createFrontend(shard: Shard, auditAllReviews: boolean): Frontend {
   return {
     auditAllReviews,
+    annotationKeys: new Map(),
     route: (cluster, url) => route(shard, cluster, url),
     impersonate: (caller, target, cluster) => impersonate(shard, caller, target, cluster),
     mayReviewDeeply: (caller, cluster) => mayReviewDeeply(shard, caller, cluster),

@@ -2,8 +2,14 @@ import { getOwn, isRecord, limitExceeded } from '@pureplane/core/internal';
 import { NO_USER, type User } from '../model/attributes.js';
 import { Fields } from '../model/fields.js';
 import type { AuthzLimits } from '../model/limits.js';
-import { ANONYMOUS, AUTHENTICATED, SERVICE_ACCOUNT_PREFIX, UNAUTHENTICATED } from '../model/names.js';
-import { BINDING_PREFIX, ORIGIN_EXTRA, SCOPES_EXTRA, WARRANT_EXTRA } from './names.js';
+import {
+  ANONYMOUS,
+  AUTHENTICATED,
+  BINDING_PREFIX,
+  SERVICE_ACCOUNT_PREFIX,
+  UNAUTHENTICATED,
+} from '../model/names.js';
+import { ORIGIN_EXTRA, SCOPES_EXTRA, WARRANT_EXTRA } from './names.js';
 
 /** A user with the warrants that they carry. */
 export interface Principal {

@@ -3,7 +3,7 @@ import type { OwnRuling } from '../chain/steps.js';
 import type { RequestAttributes, User } from '../model/attributes.js';
 import type { AuthorizationOptions } from '../model/authorizer.js';
 import { REVIEW_GROUP } from '../model/names.js';
-import type { Requirement } from '../rbac/inspector.js';
+import type { Requirement } from '../policy/inspector.js';
 import {
   effectiveUsers,
   extraOf,

@@ -4,8 +4,8 @@ import type { AuthzCode } from '../model/codes.js';
 import { isFull } from '../model/diagnostics.js';
 import { Fields } from '../model/fields.js';
 import { CLUSTER_ANNOTATION } from '../model/names.js';
-import { applyRbacObject, type Change, type Loader, type Review } from '../rbac/load.js';
-import { isRbacKind, type PolicyOptions } from '../rbac/read.js';
+import { applyRbacObject, type Change, type Loader, type Review } from '../policy/load.js';
+import { isRbacKind, type PolicyOptions } from '../policy/read.js';
 import { INACTIVE_ANNOTATION, PATH_ANNOTATION, REQUIRED_GROUPS_ANNOTATION } from './names.js';
 import type { ApiBinding, ApiExport, Shard, StoreName } from './shard.js';
 

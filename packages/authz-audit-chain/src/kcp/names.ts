@@ -13,9 +13,6 @@ export const BOOTSTRAPPER_GROUP = 'system:kcp:tenancy:workspace-bootstrapper';
 export const CLUSTER_ADMIN_GROUP = 'system:kcp:logical-cluster-admin';
 export const EXTERNAL_CLUSTER_ADMIN_GROUP = 'system:kcp:external-logical-cluster-admin';
 
-/** What a consumer's user and groups are called in the provider's workspace. */
-export const BINDING_PREFIX = 'apis.kcp.io:binding:';
-
 /** The extra that holds the cluster a service account is from. */
 export const ORIGIN_EXTRA: Readonly<Record<KcpProfile, string>> = {
   '0.11': 'authentication.kubernetes.io/cluster-name',

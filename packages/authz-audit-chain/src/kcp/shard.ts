@@ -1,8 +1,8 @@
 import { remember } from '@pureplane/core/internal';
 import { goQuote } from '../model/go-quote.js';
 import type { AuthzLimits } from '../model/limits.js';
-import { Policy, type PolicyLayout, type Source } from '../rbac/policy.js';
-import { RbacStore } from '../rbac/store.js';
+import { Policy, type PolicyLayout, type Source } from '../policy/policy.js';
+import { RbacStore } from '../policy/store.js';
 import { BOOTSTRAP_CLUSTER, type KcpProfile } from './names.js';
 
 /** What authorization reads of a LogicalCluster. */

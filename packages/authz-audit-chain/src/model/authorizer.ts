@@ -38,6 +38,12 @@ export interface Route {
   rejection?: Status;
 }
 
+/**
+ * The annotation keys of each step, by domain. A freshly joined string must be flattened and hashed before it
+ * can be a property key, which costs more than the decision, so an authorizer keeps them.
+ */
+export type AnnotationKeys = Map<string, Map<string, readonly [decision: string, reason: string]>>;
+
 /** What a server does with a request ahead of its authorizers. kcp has one; plain Kubernetes needs none. */
 export interface Frontend {
   route(cluster: string, url: string): Route;
@@ -45,6 +51,7 @@ export interface Frontend {
   /** The user that `caller` becomes, or a sentence on why not. */
   impersonate(caller: User, target: User, cluster: string): User | string;
   readonly auditAllReviews: boolean;
+  readonly annotationKeys: AnnotationKeys;
 }
 
 /** The key under which an authorizer carries its {@link Frontend}. */

@@ -16,6 +16,9 @@ export const WORKSPACE_ANNOTATION = 'tenancy.kcp.io/workspace';
 /** The extra through which kcp tells a webhook which cluster a request is for. */
 export const TARGET_CLUSTER_EXTRA = 'authorization.kcp.io/cluster-name';
 
+/** What a consumer's user and groups are called in the provider's workspace. */
+export const BINDING_PREFIX = 'apis.kcp.io:binding:';
+
 /** The user name of a service account. */
 export function serviceAccountUser(namespace: string, name: string): string {
   return `${SERVICE_ACCOUNT_PREFIX}${namespace}:${name}`;

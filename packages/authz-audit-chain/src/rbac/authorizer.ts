@@ -5,7 +5,7 @@ import type { Authorizer } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
 import { truncate } from '../model/diagnostics.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
-import { INSPECTORS, type Inspectable, type Inspector } from './inspector.js';
+import { INSPECTORS, type Inspectable, type Inspector } from '../policy/inspector.js';
 import {
   applyRbacObject,
   type Loader,
@@ -13,10 +13,10 @@ import {
   loadObjects,
   type Review,
   type WatchEvent,
-} from './load.js';
-import { Policy } from './policy.js';
-import { isRbacKind, type PolicyOptions } from './read.js';
-import { RbacStore } from './store.js';
+} from '../policy/load.js';
+import { Policy } from '../policy/policy.js';
+import { isRbacKind, type PolicyOptions } from '../policy/read.js';
+import { RbacStore } from '../policy/store.js';
 
 /** Options of {@link createRbacAuthorizer}. */
 export interface RbacAuthorizerOptions extends PolicyOptions, LimitOptions<AuthzLimits> {}

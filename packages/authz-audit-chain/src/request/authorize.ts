@@ -2,7 +2,7 @@ import type { LimitOptions } from '@pureplane/core';
 import { isRecord, limitExceeded, resolveLimits } from '@pureplane/core/internal';
 import {
   type AuditDomains,
-  buildAnnotations,
+  annotateTrace,
   DECISION_ANNOTATION,
   KCP_AUDIT_DOMAINS,
   REASON_ANNOTATION,
@@ -129,7 +129,7 @@ function* requestFlow(
     reason,
     ...(error !== undefined && { error }),
     ...reviewed,
-    annotations: buildAnnotations(passage.trace, annotations),
+    annotations: annotateTrace(passage.trace, annotations, frontend?.annotationKeys),
     trace: passage.trace,
   };
 }

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { rbacOf } from '../../test/policies.js';
 import { readVectorFile } from '../../test/vectors.js';
 import { authorizeRequest, buildForbiddenStatus, parseRequest } from '../index.js';
-import { isLabelSelector, parseFieldSelector } from './selectors.js';
+import { isLabelSelector, parseFieldSelector } from '../model/selectors.js';
 import { parseQuery } from './url.js';
 
 const recorded = JSON.parse(readVectorFile('request-info.json'));

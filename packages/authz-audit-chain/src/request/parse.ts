@@ -4,7 +4,7 @@ import type { RequestAttributes } from '../model/attributes.js';
 import type { AuthzCode } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { isPathSegment } from '../model/names.js';
-import { isInt64, isLabelSelector, parseFieldSelector } from './selectors.js';
+import { isInt64, isLabelSelector, parseFieldSelector } from '../model/selectors.js';
 import { parseQuery, percentDecode, splitUrl } from './url.js';
 
 type ResourceAction = { resourceRequest: true } & Omit<

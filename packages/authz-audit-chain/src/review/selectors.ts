@@ -2,9 +2,9 @@ import type { Diagnostic, FieldPath, JsonObject } from '@pureplane/core';
 import { isLabelKey, isLabelValue, limitExceeded, quote, valueAt } from '@pureplane/core/internal';
 import type { Fields, OnFault } from '../model/fields.js';
 import type { AuthzLimits } from '../model/limits.js';
-import type { LabelRequirement } from '../rbac/objects.js';
-import { readRequirement } from '../rbac/read.js';
-import { isLabelSelector, parseFieldSelector } from '../request/selectors.js';
+import { isLabelSelector, parseFieldSelector } from '../model/selectors.js';
+import type { LabelRequirement } from '../policy/objects.js';
+import { readRequirement } from '../policy/read.js';
 
 type SelectorName = 'fieldSelector' | 'labelSelector';
 

@@ -7,8 +7,8 @@ import {
   serviceAccountGroups,
   serviceAccountUser,
 } from '../model/names.js';
-import { bindingManifest, type Placement, roleManifest } from '../rbac/manifests.js';
-import type { PolicyRule, Subject } from '../rbac/objects.js';
+import { bindingManifest, type Placement, roleManifest } from '../policy/manifests.js';
+import type { PolicyRule, Subject } from '../policy/objects.js';
 import type { AccessReviewKind } from '../review/read.js';
 import { type AccessReviewRequest, buildReview } from '../review/webhook.js';
 
