@@ -1,5 +1,14 @@
 export { formatDiagnostic, formatPath, formatRef, unwrap } from './diagnostics/format.js';
-export type { Diagnostic, FieldPath, InputCode, Position, Result, Severity } from './diagnostics/result.js';
+export { rewordHint } from './diagnostics/hint.js';
+export type {
+  Diagnostic,
+  FieldPath,
+  HintOption,
+  InputCode,
+  Position,
+  Result,
+  Severity,
+} from './diagnostics/result.js';
 export { hasErrors } from './diagnostics/result.js';
 export type { JsonObject, JsonValue } from './json/value.js';
 export { DEFAULT_LIMITS, type LimitOptions, type Limits } from './limits.js';
@@ -13,6 +22,12 @@ export type {
   OwnerReference,
 } from './objects/object.js';
 export { refOf } from './objects/object.js';
+export {
+  type IndexObjectsOptions,
+  indexObjects,
+  type ObjectIndex,
+  type Objects,
+} from './objects/object-index.js';
 export { type GuardOptions, type PlanPatchOptions, planDelete, planPatch } from './plans/actions.js';
 export { formatPlan } from './plans/format.js';
 export type { Action, CreateAction, DeleteAction, Operation, PatchAction, Plan } from './plans/plan.js';

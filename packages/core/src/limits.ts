@@ -1,4 +1,5 @@
-import type { Diagnostic, FieldPath } from './diagnostics/result.js';
+import { hint, hintMembers, option } from './diagnostics/hint.js';
+import type { Diagnostic, FieldPath, HintOption } from './diagnostics/result.js';
 
 /** Bounds on input. Each function takes overrides as its `limits` option. */
 export interface Limits {
@@ -10,6 +11,10 @@ export interface Limits {
   maxValues: number;
   /** Objects in one call. */
   maxObjects: number;
+  /** Diagnostics of one code and severity. */
+  maxDiagnostics: number;
+  /** Steps in one call of whatever is worse than linear, such as comparing every rule with every other. */
+  maxWork: number;
 }
 
 /** The limits in force unless a caller overrides them. All are well above what a cluster stores. */
@@ -18,10 +23,9 @@ export const DEFAULT_LIMITS: Readonly<Limits> = /* @__PURE__ */ Object.freeze({
   maxDepth: 256,
   maxValues: 1_000_000,
   maxObjects: 1_000_000,
+  maxDiagnostics: 1000,
+  maxWork: 10_000_000,
 });
-
-/** The most findings of one severity that are listed about one object or file. More would only cost memory. */
-export const MAX_FINDINGS = 1000;
 
 /** The option through which a function takes its limits. */
 export interface LimitOptions<L = Limits> {
@@ -42,6 +46,11 @@ export function resolveLimits<L extends object>(defaults: L, overrides: Readonly
   return { ...defaults, ...Object.fromEntries(given) };
 }
 
+/** A limit, as a hint names it. */
+export function limitOption(name: string): HintOption {
+  return option(`limits.${name}`, undefined, `limits.${name}`);
+}
+
 /** The refusal for input past a limit. `what` opens the sentence, such as `Nesting`. */
 export function limitExceeded<Name extends string>(
   what: string,
@@ -54,6 +63,6 @@ export function limitExceeded<Name extends string>(
     severity: 'error',
     message: `${what} exceeds the limit ${name} (${limits[name]}).`,
     path,
-    hint: `Reduce the input, or raise limits.${name} if you trust it.`,
+    ...hintMembers(hint`Reduce the input, or raise ${limitOption(name)} if you trust it.`),
   };
 }

@@ -1,12 +1,11 @@
-import { compareUtf8, isRecord, unicodeEscape } from '@pureplane/core/internal';
+import { compareUtf8, escapeLikeGo, isRecord } from '@pureplane/core/internal';
 
-const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
 const INTEGER_KEY = /[{,]"\d+":/;
 
 /** JSON as Go writes it, so that our annotations equal upstream's byte for byte. Maps must be sorted already. */
 export function toGoJson(value: unknown): string {
   const text = JSON.stringify(value);
-  return (INTEGER_KEY.test(text) ? stringifyResorted(value) : text).replace(ESCAPED_BY_GO, unicodeEscape);
+  return escapeLikeGo(INTEGER_KEY.test(text) ? stringifyResorted(value) : text);
 }
 
 /** JavaScript moves integer keys to the front of an object, whatever the order in which they were set. */

@@ -54,7 +54,7 @@ function readAnnotation<F extends Field>(key: string, field: F, context: Context
   if (text === undefined) return undefined;
   const reading = startReading(context.limits, true, []);
   const value = readField(field, parse(text), reading);
-  return value === undefined || reading.faults.length > 0 ? reportUnusable(key, context) : value;
+  return value === undefined || reading.faults.items.length > 0 ? reportUnusable(key, context) : value;
 }
 
 /** The spec in upstream's `v1beta1-spec`. */

@@ -1,5 +1,5 @@
-import type { FieldPath } from '@pureplane/core';
-import { isRecord, MAX_FINDINGS, quote } from '@pureplane/core/internal';
+import { DEFAULT_LIMITS, type FieldPath } from '@pureplane/core';
+import { CappedList, isRecord, quote } from '@pureplane/core/internal';
 import type { SchemaCode } from '../codes.js';
 import { parseSchemaDuration } from './duration.js';
 import {
@@ -39,23 +39,28 @@ export function blocksCel({ code }: Fault): boolean {
 
 interface Walk {
   readonly path: FieldPath;
-  readonly faults: Fault[];
+  readonly faults: CappedList<Fault>;
   /** Off for values that this package built, which have no unknown members. */
   readonly findsUnknown: boolean;
-  unknown: number;
 }
 
 type Check = (value: unknown, walk: Walk) => void;
 
 /** Checks plain JSON against a definition as the API server does, CEL rules included. */
-export function findFaults(field: Field, value: unknown, path: FieldPath, findsUnknown = true): Fault[] {
-  const walk: Walk = { path: [...path], faults: [], findsUnknown, unknown: 0 };
+export function findFaults(
+  field: Field,
+  value: unknown,
+  path: FieldPath,
+  findsUnknown = true,
+  limits = DEFAULT_LIMITS,
+): Fault[] {
+  const walk: Walk = { path: [...path], faults: new CappedList(limits), findsUnknown };
   checkOf(field)(value, walk);
-  return walk.faults;
+  return walk.faults.items;
 }
 
 function fault(walk: Walk, code: SchemaCode, message: string, hint: string, ...steps: FieldPath): void {
-  if (walk.faults.length - walk.unknown < MAX_FINDINGS)
+  if (!walk.faults.isFull({ code }))
     walk.faults.push({ code, path: [...walk.path, ...steps], message, hint });
 }
 
@@ -187,33 +192,24 @@ function objectCheck(field: ObjectField): Check {
         fault(walk, 'field-required', 'The field is required.', `Add ${name}.`, name);
       }
     }
-    if (walk.findsUnknown && Object.keys(value).length > present) {
-      walk.unknown += noteUnknown(value, names, walk);
-    }
+    if (walk.findsUnknown && Object.keys(value).length > present)
+      noteUnknownMembers(value, names, walk.path, walk.faults);
     checkCel(field.cel, value, walk);
   };
 }
 
-function noteUnknown(object: object, names: readonly string[], { path, faults, unknown }: Walk): number {
-  const found = findUnknownMembers(object, names, path, MAX_FINDINGS - unknown);
-  faults.push(...found);
-  return found.length;
-}
-
-/** The members of an object that are not among `names`. */
-export function findUnknownMembers(
+/** Adds the members of an object that are not among `names` to `faults`. */
+export function noteUnknownMembers(
   object: object,
   names: readonly string[],
   path: FieldPath,
-  most = MAX_FINDINGS,
-): Fault[] {
-  return Object.keys(object)
-    .filter((name) => !names.includes(name))
-    .slice(0, most)
-    .map((name) => ({
-      code: 'field-unknown',
-      path: [...path, name],
-      message: `The field ${quote(name)} is unknown. The API server drops it, and kubectl refuses it.`,
-      hint: unknownNameHint(name, names),
-    }));
+  faults: CappedList<Fault>,
+): void {
+  const code = 'field-unknown';
+  for (const name of Object.keys(object)) {
+    if (faults.isFull({ code })) return;
+    if (names.includes(name)) continue;
+    const message = `The field ${quote(name)} is unknown. The API server drops it, and kubectl refuses it.`;
+    faults.push({ code, path: [...path, name], message, hint: unknownNameHint(name, names) });
+  }
 }

@@ -1,17 +1,17 @@
 import type { FieldPath, ObjectMeta, OwnerReference } from '@pureplane/core';
 import {
   annotationBytes,
+  type CappedList,
   findMetadataValueFaults,
   isDnsSubdomain,
   isLabelKey,
   isRecord,
   MAX_ANNOTATION_BYTES,
-  MAX_FINDINGS,
   quote,
   valueAt,
 } from '@pureplane/core/internal';
 import type { SchemaCode } from '../codes.js';
-import { type Fault, findUnknownMembers } from './check.js';
+import { type Fault, noteUnknownMembers } from './check.js';
 
 const METADATA_FIELDS = [
   'name',
@@ -40,13 +40,11 @@ const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 
 type Refuse = (code: SchemaCode, field: FieldPath, message: string, hint: string) => void;
 
-/** Removes the unknown members of a copy's metadata, and lists them with what the server rejects on create. */
-export function pruneAndCheckMetadata(metadata: ObjectMeta): Fault[] {
-  const faults = prune(metadata, METADATA_FIELDS, ['metadata']);
-  let refusals = 0;
-  const refuse: Refuse = (code, field, message, hint) => {
-    if (refusals++ < MAX_FINDINGS) faults.push({ code, path: ['metadata', ...field], message, hint });
-  };
+/** Removes the unknown members of a copy's metadata, and adds them to `faults` with what the server rejects. */
+export function pruneAndCheckMetadata(metadata: ObjectMeta, faults: CappedList<Fault>): void {
+  prune(metadata, METADATA_FIELDS, ['metadata'], faults);
+  const refuse: Refuse = (code, field, message, hint) =>
+    faults.push({ code, path: ['metadata', ...field], message, hint });
   checkServerFields(metadata, refuse);
   checkName(metadata, refuse);
   if (annotationBytes(metadata.annotations) > MAX_ANNOTATION_BYTES) {
@@ -54,8 +52,7 @@ export function pruneAndCheckMetadata(metadata: ObjectMeta): Fault[] {
     refuse('value-too-long', ['annotations'], message, 'Remove or shorten an annotation.');
   }
   metadata.ownerReferences?.forEach((owner, index) => {
-    for (const unknown of prune(owner, OWNER_FIELDS, ['metadata', 'ownerReferences', index]))
-      if (faults.length < MAX_FINDINGS) faults.push(unknown);
+    prune(owner, OWNER_FIELDS, ['metadata', 'ownerReferences', index], faults);
     checkOwner(owner, refuse);
   });
   // An owner's empty uid has its own path above.
@@ -74,13 +71,11 @@ export function pruneAndCheckMetadata(metadata: ObjectMeta): Fault[] {
     if (value === '' || (typeof value === 'object' && Object.keys(value).length === 0))
       Reflect.deleteProperty(metadata, name);
   }
-  return faults;
 }
 
-function prune(object: object, names: readonly string[], path: FieldPath): Fault[] {
-  const unknown = findUnknownMembers(object, names, path);
+function prune(object: object, names: readonly string[], path: FieldPath, faults: CappedList<Fault>): void {
+  noteUnknownMembers(object, names, path, faults);
   for (const name of Object.keys(object)) if (!names.includes(name)) Reflect.deleteProperty(object, name);
-  return unknown;
 }
 
 /** Reads a missing field of an owner in a copy's metadata as empty, as Go does, so that it gets its own error. */

@@ -1,5 +1,14 @@
-import { DEFAULT_LIMITS, type Diagnostic, type LimitOptions, type Result, refOf } from '@pureplane/core';
 import {
+  DEFAULT_LIMITS,
+  type Diagnostic,
+  type LimitOptions,
+  type Limits,
+  type Result,
+  refOf,
+} from '@pureplane/core';
+import {
+  CappedList,
+  checkOptions,
   conclude,
   createReporter,
   fail,
@@ -9,7 +18,7 @@ import {
   toJson,
 } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
-import { blocksCel, type Fault, findFaults, findUnknownMembers } from './check.js';
+import { blocksCel, type Fault, findFaults, noteUnknownMembers } from './check.js';
 import { DEFINITIONS } from './definitions.js';
 import { fillOwners, pruneAndCheckMetadata } from './metadata.js';
 import { type Envelope, openEnvelope, readContent, readMetadata } from './read.js';
@@ -29,27 +38,30 @@ const ROOT_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
  * //   hint: Did you mean "GET"?
  */
 export function parseApiRule(input: unknown, options: LimitOptions = {}): Result<ApiRule, ApiRuleCode> {
+  checkOptions(options, {});
   const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
   const json = toJson(input, limits);
-  if (!json.ok) {
-    const named = isKubernetesObject(input) ? { object: refOf(input) } : {};
-    return fail(json.diagnostics.map((diagnostic) => ({ ...diagnostic, ...named })));
-  }
-  const envelope = openEnvelope(json.value);
+  if (json.ok) return parseCopy(json.value, limits);
+  const named = isKubernetesObject(input) ? { object: refOf(input) } : {};
+  return fail(json.diagnostics.map((diagnostic) => ({ ...diagnostic, ...named })));
+}
+
+/** {@link parseApiRule} of a value that is plain JSON within the limits already. */
+export function parseCopy(json: unknown, limits: Limits): Result<ApiRule, ApiRuleCode> {
+  const envelope = openEnvelope(json);
   if (!envelope.ok) return envelope;
   fillOwners(envelope.value.metadata);
   const metadata = readMetadata(envelope.value, limits);
-  const faults = [
-    ...findUnknownMembers(isRecord(json.value) ? json.value : {}, ROOT_FIELDS, []),
-    ...(metadata.ok ? pruneAndCheckMetadata(metadata.value) : []),
-    ...findContentFaults(envelope.value),
-  ];
+  const outer = new CappedList<Fault>(limits);
+  noteUnknownMembers(isRecord(json) ? json : {}, ROOT_FIELDS, [], outer);
+  if (metadata.ok) pruneAndCheckMetadata(metadata.value, outer);
+  const faults = [...outer.items, ...findContentFaults(envelope.value, limits)];
   const content = { ...envelope.value, status: undefined };
   // The limits have held for the whole object, so reading its spec cannot exceed them.
   const unlimited = { ...limits, maxValues: Infinity };
   const { apiRule } = readContent(content, metadata.ok ? metadata.value : {}, unlimited, false);
   const diagnostics: Diagnostic<ApiRuleCode>[] = metadata.diagnostics;
-  const object = refOf(isKubernetesObject(json.value) ? json.value : apiRule);
+  const object = refOf(isKubernetesObject(json) ? json : apiRule);
   const report = createReporter(diagnostics, object);
   const skipsCel = faults.some(blocksCel);
   const rejected = new Set<string>();
@@ -73,12 +85,12 @@ export function parseApiRule(input: unknown, options: LimitOptions = {}): Result
   return conclude(apiRule, diagnostics);
 }
 
-function findContentFaults({ version, spec, status }: Envelope): Fault[] {
+function findContentFaults({ version, spec, status }: Envelope, limits: Limits): Fault[] {
   const definition = DEFINITIONS[version];
   // A status is pruned with the rest, and then discarded before validation.
-  const inStatus = findFaults(definition.properties.status, status, ['status']);
+  const inStatus = findFaults(definition.properties.status, status, ['status'], true, limits);
   return [
-    ...findFaults(definition, { spec }, []),
+    ...findFaults(definition, { spec }, [], true, limits),
     ...inStatus.filter(({ code }) => code === 'field-unknown'),
   ];
 }

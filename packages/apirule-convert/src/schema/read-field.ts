@@ -1,5 +1,5 @@
-import type { Diagnostic, FieldPath, Limits } from '@pureplane/core';
-import { compareUtf8, isRecord, limitExceeded, MAX_FINDINGS, quote, setOwn } from '@pureplane/core/internal';
+import { DEFAULT_LIMITS, type Diagnostic, type FieldPath, type Limits } from '@pureplane/core';
+import { CappedList, compareUtf8, isRecord, limitExceeded, quote, setOwn } from '@pureplane/core/internal';
 import {
   type ArrayField,
   describeTypeFault,
@@ -19,7 +19,7 @@ export interface Reading {
   /** Leave out empty optional lists and maps, as Go does when it writes an object. */
   readonly dropsEmpty: boolean;
   readonly path: FieldPath;
-  readonly faults: Diagnostic<ReadCode>[];
+  readonly faults: CappedList<Diagnostic<ReadCode>>;
   /** How many more values may be read; below zero once a limit has ended the read. */
   budget: number;
 }
@@ -28,7 +28,7 @@ type Reader = (value: unknown, reading: Reading) => unknown;
 
 /** Starts a read at `path`. */
 export function startReading(limits: Limits, dropsEmpty: boolean, path: FieldPath): Reading {
-  return { limits, dropsEmpty, path, faults: [], budget: limits.maxValues };
+  return { limits, dropsEmpty, path, faults: new CappedList(limits), budget: limits.maxValues };
 }
 
 /**
@@ -43,8 +43,7 @@ export function readField(field: Field, value: unknown, reading: Reading): unkno
 
 function refuse(reading: Reading, message: string, code: ReadCode = 'field-type-invalid'): undefined {
   const hint = 'Correct the value; parseApiRule lists all that the API server would reject.';
-  if (reading.faults.length < MAX_FINDINGS)
-    reading.faults.push({ code, severity: 'error', message, path: [...reading.path], hint });
+  reading.faults.push({ code, severity: 'error', message, path: [...reading.path], hint });
   return undefined;
 }
 
@@ -190,12 +189,11 @@ function readAnyJson(value: unknown, reading: Reading): unknown {
   return isPlain(value) ? readSorted(value, readAnyJson, reading) : refuse(reading, 'Expected a JSON value.');
 }
 
-const UNLIMITED: Limits = {
-  maxInputBytes: Infinity,
+const UNLIMITED: Limits = /* @__PURE__ */ (() => ({
+  ...DEFAULT_LIMITS,
   maxDepth: Infinity,
   maxValues: Infinity,
-  maxObjects: Infinity,
-};
+}))();
 
 /** A copy of a typed value as Go would write it: only the members of `field`, in order, and no empty optional list. */
 export function normalize<F extends ObjectField>(field: F, value: Infer<F>): Infer<F> {

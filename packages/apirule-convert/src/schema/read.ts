@@ -90,7 +90,7 @@ export function readContent(
     // Controllers leave filler such as `state: ""` in a status. That is no fault of the object's owner.
     status == null ? undefined : readField(properties.status, status, startReading(limits, true, ['status'])),
   );
-  return { apiRule, faults: reading.faults.map((fault) => ({ ...fault, object: refOf(apiRule) })) };
+  return { apiRule, faults: reading.faults.items.map((fault) => ({ ...fault, object: refOf(apiRule) })) };
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { ObjectRef } from '../objects/object.js';
+import { type Hint, hintMembers } from './hint.js';
 import type { Diagnostic, FieldPath, Severity } from './result.js';
 
 /** Records one finding. */
@@ -6,7 +7,7 @@ export type Report<Code extends string> = (
   code: Code,
   path: Readonly<FieldPath>,
   message: string,
-  hint?: string,
+  hint?: Hint,
 ) => void;
 
 /** Records findings about one object, by severity. */
@@ -14,7 +15,7 @@ export type Reporter<Code extends string> = Record<Severity, Report<Code>>;
 
 /** A reporter that appends to `diagnostics`, naming `object` in each. */
 export function createReporter<Code extends string>(
-  diagnostics: Diagnostic<Code>[],
+  diagnostics: { push(diagnostic: Diagnostic<Code>): unknown },
   object?: ObjectRef,
 ): Reporter<Code> {
   const at =
@@ -22,8 +23,7 @@ export function createReporter<Code extends string>(
     (code, path, message, hint) => {
       const diagnostic: Diagnostic<Code> = { code, severity, message, path: [...path] };
       if (object !== undefined) diagnostic.object = object;
-      if (hint !== undefined) diagnostic.hint = hint;
-      diagnostics.push(diagnostic);
+      diagnostics.push(Object.assign(diagnostic, hintMembers(hint)));
     };
   return { error: at('error'), warning: at('warning'), info: at('info') };
 }

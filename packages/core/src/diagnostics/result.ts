@@ -12,6 +12,16 @@ export interface Position {
   column: number;
 }
 
+/** An option that a hint names. */
+export interface HintOption {
+  /** As in the function's options, such as `issuer` or `limits.maxRules`. */
+  name: string;
+  /** The value that the hint recommends, if it does. */
+  value?: string;
+  /** The words of the hint that stand for it. */
+  words: string;
+}
+
 /** One finding. It never holds a credential value, a token or a private key. */
 export interface Diagnostic<Code extends string = string> {
   /** Stable across releases, unlike the message. */
@@ -23,6 +33,8 @@ export interface Diagnostic<Code extends string = string> {
   object?: ObjectRef;
   /** What to do about it. */
   hint?: string;
+  /** The options that the hint names, in its order. `rewordHint` puts them in your own interface's words. */
+  options?: HintOption[];
   /** Set when the input was text. */
   position?: Position;
 }
@@ -32,7 +44,7 @@ export type Result<T, Code extends string = string> =
   { ok: true; value: T; diagnostics: Diagnostic<Code>[] } | { ok: false; diagnostics: Diagnostic<Code>[] };
 
 /** The codes that any function taking objects can report. */
-export type InputCode = 'input-invalid' | 'limit-exceeded' | 'object-ignored';
+export type InputCode = 'input-invalid' | 'limit-exceeded' | 'object-duplicate' | 'object-ignored';
 
 /** Whether any diagnostic is an error. A plan over many objects can be `ok` and still have some. */
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {

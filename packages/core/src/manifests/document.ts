@@ -1,6 +1,7 @@
-import type { Diagnostic, FieldPath, Position, Severity } from '../diagnostics/result.js';
+import { CappedList } from '../diagnostics/cap.js';
+import type { Diagnostic, FieldPath, Position } from '../diagnostics/result.js';
 import type { JsonValue } from '../json/value.js';
-import { DEFAULT_LIMITS, type Limits, limitExceeded, MAX_FINDINGS } from '../limits.js';
+import { DEFAULT_LIMITS, type Limits, limitExceeded } from '../limits.js';
 
 /** The codes that reading and writing manifests can report. */
 export type ManifestCode =
@@ -50,26 +51,25 @@ const BLOCK_LENGTH = 4096;
 
 /** A file being read. */
 export class Source {
-  readonly diagnostics: Diagnostic<ManifestCode>[] = [];
+  readonly diagnostics: CappedList<Diagnostic<ManifestCode>>;
   /** Set once a limit has ended the reading. */
   isStopped = false;
   private readonly spent = { maxAliasValues: 0, maxFileValues: 0, maxObjects: 0 };
-  private readonly findings: Record<Severity, number> = { error: 0, warning: 0, info: 0 };
   /** The line at the start of each block. An entry for each line could outweigh the text. */
   private readonly blockLines = [1];
 
   constructor(
     readonly text: string,
     readonly limits: ManifestLimits,
-  ) {}
+  ) {
+    this.diagnostics = new CappedList(limits);
+  }
 
   /** Records a finding, with its place in the message too, where a person looks first. */
   report(offset: number, diagnostic: Diagnostic<ManifestCode>): void {
-    const count = ++this.findings[diagnostic.severity];
-    if (count > MAX_FINDINGS && diagnostic.code !== 'limit-exceeded') return;
+    if (this.diagnostics.isFull(diagnostic)) return;
     const position = this.positionOf(offset);
-    const last = count === MAX_FINDINGS ? ` Any further ${diagnostic.severity}s are left out.` : '';
-    const message = `At line ${position.line}, column ${position.column}: ${diagnostic.message}${last}`;
+    const message = `At line ${position.line}, column ${position.column}: ${diagnostic.message}`;
     this.diagnostics.push({ ...diagnostic, message, position });
   }
 

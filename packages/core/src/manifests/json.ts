@@ -1,5 +1,4 @@
-import { measureJson } from '../json/measure.js';
-import type { JsonValue } from '../json/value.js';
+import { measureJson, tryParseJson } from '../json/scan.js';
 import { limitExceeded } from '../limits.js';
 import type { Source, SourceDocument } from './document.js';
 import { readYamlDocuments } from './yaml.js';
@@ -15,10 +14,10 @@ export function* readDocuments(source: Source): Generator<SourceDocument> {
   let consumed = 0;
   while (opening.test(text)) {
     const start = opening.lastIndex - 1;
-    const { end, values, isTooDeep } = measureJson(text, start, limits.maxDepth, limits.maxFileValues);
-    if (isTooDeep) source.stop(end, limitExceeded('Nesting', 'maxDepth', limits));
+    const { end, values, depth } = measureJson(text, start, limits.maxDepth, limits.maxFileValues);
+    if (depth > limits.maxDepth) source.stop(end, limitExceeded('Nesting', 'maxDepth', limits));
     if (!source.spend('maxFileValues', values, end)) return;
-    const value = parseJson(text.slice(start, end));
+    const value = tryParseJson(text.slice(start, end));
     if (value === undefined) break;
     // Placing a field means building a YAML tree, so a very large value is placed by its start alone.
     yield {
@@ -29,12 +28,4 @@ export function* readDocuments(source: Source): Generator<SourceDocument> {
     consumed = opening.lastIndex = end;
   }
   yield* readYamlDocuments(source, consumed);
-}
-
-function parseJson(text: string): JsonValue | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined; // The cause quotes the text, so it stops here.
-  }
 }

@@ -12,6 +12,7 @@ import { type LimitOptions, limitExceeded, resolveLimits } from '../limits.js';
 import { visitItems } from '../objects/lists.js';
 import { findMetadataTypeFaults, isKubernetesObject, QUOTE_HINT } from '../objects/metadata.js';
 import { type KubernetesObject, refOf } from '../objects/object.js';
+import { checkOptions, FLAG } from '../options.js';
 import { utf8Length } from '../text/utf8.js';
 import { decodeFile } from './decode.js';
 import {
@@ -69,6 +70,7 @@ export function locateManifests(
   input: string | Uint8Array,
   options: ParseManifestsOptions = {},
 ): Result<LocatedManifest[], ManifestCode> {
+  checkOptions(options, { skipInvalid: FLAG });
   const limits = resolveLimits(DEFAULT_MANIFEST_LIMITS, options.limits);
   if (typeof input !== 'string' && !ArrayBuffer.isView(input)) {
     const hint = "Pass the file's content.";
@@ -97,11 +99,11 @@ export function locateManifests(
     const { value } = document;
     // kubectl refuses a bare array, but it is what `jq .items` leaves.
     const complete = Array.isArray(value)
-      ? value.every((item, index) => visitItems(item, [index], take))
-      : visitItems(value, [], take);
+      ? value.every((item, index) => visitItems(item, [index], { item: take }))
+      : visitItems(value, [], { item: take });
     if (!complete) break;
   }
-  return (options.skipInvalid ? succeed : conclude)(manifests, source.diagnostics);
+  return (options.skipInvalid ? succeed : conclude)(manifests, source.diagnostics.items);
 }
 
 function readManifest(

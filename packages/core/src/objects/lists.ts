@@ -5,8 +5,8 @@ import { isRecord } from '../json/value.js';
  * The items of a `List`, a `SecretList` and the like, or `undefined` for anything else. The server leaves
  * `apiVersion` and `kind` out of a typed list's items, so they are put back.
  */
-function itemsOf(value: unknown): unknown[] | undefined {
-  if (!isRecord(value) || typeof value.kind !== 'string' || !value.kind.endsWith('List')) return undefined;
+function itemsOf(value: Record<string, unknown>): unknown[] | undefined {
+  if (typeof value.kind !== 'string' || !value.kind.endsWith('List')) return undefined;
   const { apiVersion, items } = value;
   const kind = value.kind.slice(0, -'List'.length);
   // A custom kind may well end in "List"; without `items` it is an object like any other.
@@ -20,14 +20,18 @@ function itemsOf(value: unknown): unknown[] | undefined {
 /** Lists of lists are legal but never deep, and the bound ends a list that holds itself. */
 const MAX_LIST_DEPTH = 4;
 
-/** Visits a value, or each item if it is a list object. Stops, returning false, when `visit` returns false. */
-export function visitItems(
-  value: unknown,
-  path: FieldPath,
-  visit: (item: unknown, path: FieldPath) => boolean,
-  depth = 0,
-): boolean {
-  const items = depth < MAX_LIST_DEPTH ? itemsOf(value) : undefined;
-  if (items === undefined) return visit(value, path);
-  return items.every((item, index) => visitItems(item, [...path, 'items', index], visit, depth + 1));
+/** What to do with the things in a value. */
+export interface ItemVisitor {
+  /** Returns false to stop. */
+  item(item: unknown, path: FieldPath): boolean;
+  list?(list: Record<string, unknown>, items: readonly unknown[]): void;
+}
+
+/** Visits a value, or each item if it is a list object. Returns false if the visitor stopped it. */
+export function visitItems(value: unknown, path: FieldPath, visitor: ItemVisitor, depth = 0): boolean {
+  if (depth >= MAX_LIST_DEPTH || !isRecord(value)) return visitor.item(value, path);
+  const items = itemsOf(value);
+  if (items === undefined) return visitor.item(value, path);
+  visitor.list?.(value, items);
+  return items.every((item, index) => visitItems(item, [...path, 'items', index], visitor, depth + 1));
 }

@@ -1,10 +1,12 @@
+import { CappedList } from '../diagnostics/cap.js';
 import type { FieldPath } from '../diagnostics/result.js';
 import { isRecord } from '../json/value.js';
-import { MAX_FINDINGS } from '../limits.js';
+import { DEFAULT_LIMITS } from '../limits.js';
 import type { KubernetesObject } from './object.js';
 
 /** A field of `metadata` that is wrong, and how. */
 export interface MetadataFault {
+  code: 'metadata-invalid';
   path: FieldPath;
   message: string;
 }
@@ -35,12 +37,11 @@ function isText(value: unknown): boolean {
 /** The fields of `metadata` that have the wrong JSON type. Null counts as absent, as on the server. */
 export function findMetadataTypeFaults(metadata: unknown): MetadataFault[] {
   if (metadata == null) return [];
-  if (!isRecord(metadata)) return [{ path: ['metadata'], message: 'Expected an object.' }];
-  const faults: MetadataFault[] = [];
-  const expected = (what: string, ...path: FieldPath): void => {
-    if (faults.length < MAX_FINDINGS)
-      faults.push({ path: ['metadata', ...path], message: `Expected ${what}.` });
-  };
+  if (!isRecord(metadata))
+    return [{ code: 'metadata-invalid', path: ['metadata'], message: 'Expected an object.' }];
+  const faults = new CappedList<MetadataFault>(DEFAULT_LIMITS);
+  const expected = (what: string, ...path: FieldPath): void =>
+    faults.push({ code: 'metadata-invalid', path: ['metadata', ...path], message: `Expected ${what}.` });
   for (const field of TEXT_FIELDS) {
     if (typeof (metadata[field] ?? '') !== 'string') expected('a string', field);
   }
@@ -56,7 +57,7 @@ export function findMetadataTypeFaults(metadata: unknown): MetadataFault[] {
   if (!isListOf(metadata.ownerReferences, isOwnerReference)) {
     expected('a list of references with apiVersion, kind, name and uid', 'ownerReferences');
   }
-  return faults;
+  return faults.items;
 }
 
 function isListOf(value: unknown, isItem: (item: unknown) => boolean): boolean {

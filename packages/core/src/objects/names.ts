@@ -1,4 +1,5 @@
-import { MAX_FINDINGS } from '../limits.js';
+import { CappedList } from '../diagnostics/cap.js';
+import { DEFAULT_LIMITS } from '../limits.js';
 import { quote } from '../text/printable.js';
 import { utf8Length } from '../text/utf8.js';
 import type { MetadataFault } from './metadata.js';
@@ -50,10 +51,9 @@ export function annotationBytes(annotations: Readonly<Record<string, string>> = 
 
 /** The namespace, labels, annotations and owners that the server refuses on any kind. Names vary by kind. */
 export function findMetadataValueFaults(metadata: NewObjectMeta): MetadataFault[] {
-  const faults: MetadataFault[] = [];
-  const refuse = (field: string, message: string): void => {
-    if (faults.length < MAX_FINDINGS) faults.push({ path: ['metadata', field], message });
-  };
+  const faults = new CappedList<MetadataFault>(DEFAULT_LIMITS);
+  const refuse = (field: string, message: string): void =>
+    faults.push({ code: 'metadata-invalid', path: ['metadata', field], message });
   const { namespace, labels = {}, annotations = {}, ownerReferences = [] } = metadata;
   if (namespace && !isDnsLabel(namespace)) refuse('namespace', `${quote(namespace)} is not a DNS label.`);
   for (const [key, value] of Object.entries(labels)) {
@@ -70,5 +70,5 @@ export function findMetadataValueFaults(metadata: NewObjectMeta): MetadataFault[
   if (ownerReferences.filter(({ controller }) => controller).length > 1) {
     refuse('ownerReferences', 'Only one owner can be the controller.');
   }
-  return faults;
+  return faults.items;
 }

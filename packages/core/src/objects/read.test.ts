@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { DEFAULT_LIMITS, resolveLimits } from '../limits.js';
-import { readObject, readObjects } from './read.js';
+import { readObjects } from './object-index.js';
+import { readObject } from './read.js';
 
 const pod = (metadata, fields = {}) => ({ apiVersion: 'v1', kind: 'Pod', metadata, ...fields });
 const isPod = (_, kind) => kind === 'Pod';

@@ -1,6 +1,8 @@
 import jsonPatch from 'fast-json-patch';
+import { escapeLikeGo } from '../json/go.js';
 import { jsonEqual, valueAt } from '../json/value.js';
 import { type KubernetesObject, refOf } from '../objects/object.js';
+import { checkOptions, oneOf } from '../options.js';
 import type { DeleteAction, Operation, PatchAction } from './plan.js';
 import { formatPointer, parsePointer } from './pointer.js';
 
@@ -12,6 +14,8 @@ export interface GuardOptions {
    */
   readonly guard?: 'version' | 'fields';
 }
+
+const GUARD = /* @__PURE__ */ oneOf('version', 'fields');
 
 /** Options of {@link planPatch}. */
 export interface PlanPatchOptions extends GuardOptions {
@@ -30,8 +34,10 @@ export interface PlanPatchOptions extends GuardOptions {
 export function planPatch(
   current: KubernetesObject,
   desired: KubernetesObject,
-  { subresource, guard = 'version' }: PlanPatchOptions = {},
+  options: PlanPatchOptions = {},
 ): PatchAction | undefined {
+  checkOptions(options, { guard: GUARD, subresource: oneOf('status') });
+  const { subresource, guard = 'version' } = options;
   const writable = ({ status, ...rest }: KubernetesObject): object => (subresource ? { status } : rest);
   const changes = diff(writable(current), writable(desired));
   if (changes.length === 0) return undefined;
@@ -56,11 +62,9 @@ export function planPatch(
  * @example
  * planDelete(secret); // { type: 'delete', target, preconditions: { uid, resourceVersion } }
  */
-export function planDelete(
-  current: KubernetesObject,
-  { guard = 'version' }: GuardOptions = {},
-): DeleteAction {
-  const preconditions = preconditionsOf(current, guard);
+export function planDelete(current: KubernetesObject, options: GuardOptions = {}): DeleteAction {
+  checkOptions(options, { guard: GUARD });
+  const preconditions = preconditionsOf(current, options.guard ?? 'version');
   return {
     type: 'delete',
     target: refOf(current),
@@ -119,8 +123,8 @@ function testOldValues(current: KubernetesObject, changes: readonly Operation[])
  */
 function testsOf(keys: readonly string[], value: unknown): Operation[] {
   if (value === undefined) return [];
-  if (!/[&<>\u2028\u2029]/.test(JSON.stringify(value)))
-    return [{ op: 'test', path: formatPointer(keys), value }];
+  const json = JSON.stringify(value);
+  if (escapeLikeGo(json) === json) return [{ op: 'test', path: formatPointer(keys), value }];
   if (typeof value !== 'object' || value === null) return [];
   return Object.entries(value).flatMap(([key, member]) => testsOf([...keys, key], member));
 }

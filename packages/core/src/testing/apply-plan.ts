@@ -3,8 +3,9 @@ import { type Diagnostic, fail, hasErrors, type Result, succeed } from '../diagn
 import { formatTime, toJson } from '../json/to-json.js';
 import { isRecord, valueAt } from '../json/value.js';
 import { DEFAULT_LIMITS, type LimitOptions, resolveLimits } from '../limits.js';
-import type { KubernetesObject, ObjectLike } from '../objects/object.js';
-import { readObjects } from '../objects/read.js';
+import type { KubernetesObject } from '../objects/object.js';
+import { type Objects, readObjects } from '../objects/object-index.js';
+import { checkOptions, TIME } from '../options.js';
 import type { Action, Plan } from '../plans/plan.js';
 import { Store } from './store.js';
 import { type ApplyPlanCode, create, patch, remove, type Write } from './writes.js';
@@ -27,10 +28,11 @@ export interface ApplyPlanOptions extends LimitOptions {
  * expect(unwrap(planCredentialsMigration(after, { now })).actions).toEqual([]);
  */
 export function applyPlan(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   plan: Plan,
   options: ApplyPlanOptions = {},
 ): Result<KubernetesObject[], ApplyPlanCode> {
+  checkOptions(options, { now: TIME });
   const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
   const read = readObjects(objects, () => true, limits);
   if (!read.ok) return read;
@@ -41,7 +43,8 @@ export function applyPlan(
     createReporter(diagnostics).error('input-invalid', ['actions'], 'Expected a list of actions.', hint);
     return fail(diagnostics);
   }
-  const store = new Store(read.value);
+  // An index shares its objects, and these are handed back to the caller.
+  const store = new Store(Array.isArray(objects) ? read.value : structuredClone(read.value));
   const timestamp = formatTime(options.now ?? new Date(0));
   for (const [index, given] of actions.entries()) {
     const json = toJson(given, limits);
