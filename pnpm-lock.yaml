@@ -20,6 +20,9 @@ importers:
       fast-json-patch:
         specifier: ^3.1.1
         version: 3.1.2
+      ipaddr.js:
+        specifier: ^2.2.0
+        version: 2.5.0
       jose:
         specifier: ^6.3.1
         version: 6.3.1
@@ -75,6 +78,9 @@ importers:
       '@scure/base':
         specifier: ^2.4.0
         version: 2.4.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -85,9 +91,6 @@ importers:
       '@peculiar/asn1-x509':
         specifier: ^2.6.0
         version: 2.11.1
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
 
   packages/authz-audit-chain:
     dependencies:
@@ -203,12 +206,18 @@ importers:
       '@pureplane/core':
         specifier: workspace:*
         version: link:../core
+      ipaddr.js:
+        specifier: ^2.2.0
+        version: 2.5.0
       jose:
         specifier: ^6.3.1
         version: 6.3.1
       re2js:
         specifier: ~2.10.0
         version: 2.10.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -1636,6 +1645,10 @@ packages:
   ip-address@10.7.8:
     resolution: {integrity: sha512-+8FnKCMojco38ZaIPeXH3tuGvPugGeu9qn3047/yst8m7wfd4B9H4rXTi9rD3hRTIQqYEj8EAea0MpBHR0m6Lg==}
     engines: {node: '>= 12'}
+
+  ipaddr.js@2.5.0:
+    resolution: {integrity: sha512-aq+t5NAc+cS6rZQQVWC2x98CPqGtKKTMDd4Gaodv0wShnItdKg/51djkGJ1hqH+Oy0ivDftCbSLCQob8zso01w==}
+    engines: {node: '>= 10'}
 
   is-core-module@2.19.0:
     resolution: {integrity: sha512-9RFA8t3DI4yJRmG7MC+rbUmT7pRwW+YdIUdHqSmXgsjNdFNRqqWmlZm8iVxqL6SvuGXFK+MUhGZVPa68KUbZHw==}
@@ -3815,6 +3828,8 @@ snapshots:
   import-lazy@4.0.0: {}
 
   ip-address@10.7.8: {}
+
+  ipaddr.js@2.5.0: {}
 
   is-core-module@2.19.0:
     dependencies:

@@ -1,4 +1,8 @@
-export { type ClusterIndex, type IndexClusterOptions, indexCluster } from './cluster/snapshot.js';
+export {
+  type IndexObjectsOptions as IndexClusterOptions,
+  indexObjects as indexCluster,
+  type ObjectIndex as ClusterIndex,
+} from '@pureplane/core';
 export type { TranslateCode, UpstreamDefectCode } from './codes.js';
 export type {
   AuthorizationPolicy,

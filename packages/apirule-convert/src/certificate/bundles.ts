@@ -6,7 +6,9 @@ import {
   decodeBase64,
   decodeUtf8,
   encodeBase64,
+  hint,
   isRecord,
+  option,
   valueAt,
 } from '@pureplane/core/internal';
 import { readCertificates } from './inspect.js';
@@ -56,7 +58,7 @@ export function findBundles(
       'crd-missing',
       [],
       'The CRD is not among the objects, so its caBundle is not kept.',
-      'Pass the CRD, or set the option crdName.',
+      hint`Pass the CRD, or set ${option('crdName')}.`,
     );
   } else if (missing) {
     const message = `can not add certificate into CRD: ${missing[1]} not found in APIRule CRD`;

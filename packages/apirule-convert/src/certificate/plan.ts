@@ -2,20 +2,26 @@ import {
   DEFAULT_LIMITS,
   type Diagnostic,
   hasErrors,
-  type ObjectLike,
+  type Objects,
   type OwnerReference,
   type Plan,
   type Result,
 } from '@pureplane/core';
 import {
   type ClusterObject,
+  checkOptions,
   createReporter,
   fail,
   formatTime,
   groupOf,
+  hint,
+  type KindFilter,
+  option,
   type Reporter,
   readObjects,
+  required,
   resolveLimits,
+  stopOnUnread,
   succeed,
 } from '@pureplane/core/internal';
 import { namespaceOf } from '../model/ownership.js';
@@ -55,6 +61,8 @@ const WANTED = [
   'admissionregistration.k8s.io/ValidatingWebhookConfiguration',
 ];
 
+const isWanted: KindFilter = (apiVersion, kind) => WANTED.includes(`${groupOf(apiVersion)}/${kind}`);
+
 /**
  * Plans the webhook's certificate, for the init container and for every later pass. Give it the Secret (if there
  * is one), the Deployment, the CRD and the admission configurations. It issues, repairs and renews the certificate,
@@ -66,15 +74,12 @@ const WANTED = [
  * server.setSecureContext(plan.serve);
  */
 export async function planWebhookCertificate(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: PlanWebhookCertificateOptions,
 ): Promise<Result<CertificatePlan, CertificateCode>> {
+  checkOptions(options, { generateKeyPair: required() });
   const settings = resolveSettings(options);
-  const read = readObjects(
-    objects,
-    (apiVersion, kind) => WANTED.includes(`${groupOf(apiVersion)}/${kind}`),
-    resolveLimits(DEFAULT_LIMITS, options.limits),
-  );
+  const read = stopOnUnread(readObjects(objects, isWanted, resolveLimits(DEFAULT_LIMITS, options.limits)));
   if (!read.ok) return read;
   const diagnostics: Diagnostic<CertificateCode>[] = read.diagnostics;
   checkSettings(settings, createReporter(diagnostics).error);
@@ -210,7 +215,7 @@ function ownerOf(
     'owner-missing',
     ['metadata', 'ownerReferences'],
     'The Deployment, with its uid, is not among the objects, so the owner reference is not kept.',
-    'Pass the live Deployment, or set the option deploymentName.',
+    hint`Pass the live Deployment, or set ${option('deploymentName')}.`,
   );
   return undefined;
 }

@@ -1,16 +1,19 @@
 import { DEFAULT_LIMITS, type InputCode, type Limits, type Result } from '@pureplane/core';
 import {
+  append,
   type ClusterObject,
   getOwn,
-  groupOf,
   isRecord,
-  readObjects,
+  kindFilter,
+  type Selection,
+  selectObjects,
   succeed,
   valueAt,
 } from '@pureplane/core/internal';
 import { namespaceOf } from '../model/ownership.js';
 
-const GROUPS = {
+/** The kinds that validation looks up, with their API groups. */
+export const CLUSTER_KINDS = {
   Service: '',
   Pod: '',
   ConfigMap: '',
@@ -20,12 +23,7 @@ const GROUPS = {
 } as const;
 
 /** The kinds that validation and translation look up. */
-export type ClusterKind = keyof typeof GROUPS;
-
-/** Whether a {@link Cluster} has a use for objects of a kind. */
-export function isClusterKind(apiVersion: string, kind: string): boolean {
-  return getOwn<string>(GROUPS, kind) === groupOf(apiVersion);
-}
+export type ClusterKind = keyof typeof CLUSTER_KINDS;
 
 /** The strings of a list in someone else's object, which may hold anything. */
 export function textsAt(root: unknown, path: readonly string[]): string[] {
@@ -49,61 +47,34 @@ function indexBy(
 ): Map<string, ClusterObject[]> {
   const index = new Map<string, ClusterObject[]>();
   for (const object of objects) {
-    for (const key of keysOf(object)) {
-      const listed = index.get(key);
-      if (listed) listed.push(object);
-      else index.set(key, [object]);
-    }
+    for (const key of keysOf(object)) append(index, key, object);
   }
   return index;
 }
 
-/** Up to this many objects, a scan is cheaper than an index. */
-const SCAN_LIMIT = 8;
-
-/** A snapshot of the objects that a caller gave. Each index is built on first use. */
+/** The look-ups of validation in the objects that a caller gave. Each is built on first use. */
 export class Cluster {
-  /** Whether the caller said that these objects are all there are. */
-  readonly isComplete: boolean;
-  readonly #objects: readonly ClusterObject[];
-  #byKind: Map<string, ClusterObject[]> | undefined;
+  readonly objects: Selection;
   #byName: Map<string, ClusterObject[]> | undefined;
   #podsByLabel: Map<string, ClusterObject[]> | undefined;
   #byHost: Map<string, ClusterObject[]> | undefined;
   #derived: Map<unknown, Map<unknown, unknown>> | undefined;
 
-  /** With `isComplete`, a kind of which there is no object is known to have none in the cluster. */
-  constructor(objects: readonly ClusterObject[], isComplete = false) {
-    this.#objects = objects.filter(({ apiVersion, kind }) => isClusterKind(apiVersion, kind));
-    this.isComplete = isComplete;
+  constructor(objects: Selection) {
+    this.objects = objects;
   }
 
-  /** Whether the caller gave the cluster's objects of a kind, so that a missing one does not exist. */
-  knows(kind: ClusterKind): boolean {
-    return this.isComplete || this.list(kind).length > 0;
-  }
-
-  /** All objects of a kind. */
-  list(kind: ClusterKind): readonly ClusterObject[] {
-    if (this.#objects.length <= SCAN_LIMIT) return this.#objects.filter((object) => object.kind === kind);
-    this.#byKind ??= indexBy(this.#objects, (object) => [object.kind]);
-    return this.#byKind.get(kind) ?? [];
-  }
-
-  /** One object. If it was given twice, the later one counts. */
+  /** One object. A manifest without a namespace stands for one in `default`. */
   get(kind: ClusterKind, namespace: string, name: string): ClusterObject | undefined {
-    const isIt = (object: ClusterObject): boolean =>
-      object.kind === kind && object.metadata.name === name && namespaceOf(object) === namespace;
-    if (this.#objects.length <= SCAN_LIMIT) return this.#objects.findLast(isIt);
-    this.#byName ??= indexBy(this.#objects, (object) => [
+    this.#byName ??= indexBy(this.objects.objects, (object) => [
       `${object.kind}/${namespaceOf(object)}/${object.metadata.name}`,
     ]);
-    return this.#byName.get(`${kind}/${namespace}/${name}`)?.findLast(isIt);
+    return this.#byName.get(`${kind}/${namespace}/${name}`)?.at(-1);
   }
 
   /** The Pods of a namespace that have all the labels of a selector, which must not be empty. */
   podsMatching(namespace: string, selector: Readonly<Record<string, string>>): ClusterObject[] {
-    this.#podsByLabel ??= indexBy(this.list('Pod'), (pod) =>
+    this.#podsByLabel ??= indexBy(this.objects.list('Pod'), (pod) =>
       Object.entries(pod.metadata.labels ?? {}).map(([key, value]) => `${namespaceOf(pod)}/${key}=${value}`),
     );
     const labels = Object.entries(selector);
@@ -120,7 +91,7 @@ export class Cluster {
   /** The VirtualServices, in any namespace, that list exactly this host. */
   virtualServicesFor(host: string): readonly ClusterObject[] {
     this.#byHost ??= indexBy(
-      this.list('VirtualService'),
+      this.objects.list('VirtualService'),
       (object) => new Set(textsAt(object, ['spec', 'hosts'])),
     );
     return this.#byHost.get(host) ?? [];
@@ -136,12 +107,15 @@ export class Cluster {
   }
 }
 
-/** Builds the snapshot from a caller's objects of any kinds. */
+const isClusterKind = /* @__PURE__ */ kindFilter(CLUSTER_KINDS);
+const toCluster = (objects: Selection): Cluster => new Cluster(objects);
+
+/** The look-ups in a caller's objects of any kinds. */
 export function readCluster(
   objects: unknown,
   isComplete = false,
   limits: Limits = DEFAULT_LIMITS,
 ): Result<Cluster, InputCode> {
-  const read = readObjects(objects, isClusterKind, limits);
-  return read.ok ? succeed(new Cluster(read.value, isComplete), read.diagnostics) : read;
+  const read = selectObjects(objects, isClusterKind, limits, isComplete);
+  return read.ok ? succeed(read.value.derive(toCluster), read.diagnostics) : read;
 }

@@ -1,10 +1,21 @@
 import { type ClusterObject, isRecord, valueAt } from '@pureplane/core/internal';
+import { parseAllDocuments } from 'yaml';
 import type { Cluster } from './cluster.js';
-import { readYaml, type YamlFault } from './yaml.js';
+
+/** The first document of a setting in a ConfigMap, or `undefined` if it is not YAML. */
+export function readYaml(text: unknown): unknown {
+  if (typeof text !== 'string') return undefined;
+  try {
+    const [first] = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'silent' });
+    return first?.errors.length ? undefined : (first?.toJS() ?? {});
+  } catch {
+    return undefined; // An alias that has no anchor, or too many of them.
+  }
+}
 
 function readToggle(configMap: ClusterObject): string {
   const text = valueAt(configMap, ['data', 'api-gateway-config']);
-  const handler = typeof text === 'string' ? valueAt(readYaml(text), ['node', 'jwtHandler']) : undefined;
+  const handler = valueAt(readYaml(text), ['jwtHandler']);
   return typeof handler === 'string' ? handler : '';
 }
 
@@ -18,20 +29,21 @@ export function jwtToggleOf(cluster: Cluster): string {
 }
 
 /** For each of Istio's extension providers, whether it is an HTTP authorizer; or why they cannot be read. */
-export type Providers = ReadonlyMap<unknown, boolean> | 'no-config-map' | 'no-mesh-key' | YamlFault;
+export type Providers = ReadonlyMap<string, boolean> | 'no-config-map' | 'no-mesh-key' | 'malformed';
 
 function readProviders(configMap: ClusterObject): Providers {
   const text = valueAt(configMap, ['data', 'mesh']);
   if (text == null) return 'no-mesh-key';
-  const read = typeof text === 'string' ? readYaml(text) : 'malformed';
-  if (typeof read === 'string') return read;
-  const mesh = read.node ?? {};
+  const mesh = readYaml(text);
   const providers = isRecord(mesh) && (mesh.extensionProviders ?? []);
   if (!Array.isArray(providers)) return 'malformed';
   return new Map(
     providers
       .toReversed()
-      .map((provider) => [valueAt(provider, ['name']), valueAt(provider, ['envoyExtAuthzHttp']) != null]),
+      .map((provider) => [
+        String(valueAt(provider, ['name']) ?? ''),
+        valueAt(provider, ['envoyExtAuthzHttp']) != null,
+      ]),
   );
 }
 

@@ -23,7 +23,7 @@ const EXT_AUTH_HANDLER = 'ext-auth';
 
 /** The remedy for whatever conversion leaves to the owner. */
 export const MIGRATE_HINT =
-  'Rewrite the manifest with migrateApiRule, or keep using the APIRule through v1beta1.';
+  'Migrate the manifest to v2 instead of converting it, or keep using the APIRule through v1beta1.';
 
 /** Says why a rule blocks conversion. */
 export function unconvertible(warn: Warn, path: FieldPath, reason: string, hint = MIGRATE_HINT): undefined {

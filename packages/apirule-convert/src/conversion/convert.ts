@@ -8,10 +8,12 @@ import {
 } from '@pureplane/core';
 import {
   annotationBytes,
+  checkOptions,
   conclude,
   createReporter,
   fail,
   MAX_ANNOTATION_BYTES,
+  oneOf,
   resolveLimits,
 } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
@@ -53,6 +55,7 @@ export function convertApiRule(
   to: ApiRuleVersion,
   options: ConvertApiRuleOptions = {},
 ): Result<ApiRule, ApiRuleCode> {
+  checkOptions(options, { unconvertibleRules: oneOf('omit', 'fail') });
   const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
   const diagnostics: Diagnostic<ApiRuleCode>[] = [];
   if (parseVersion(to) === undefined) {

@@ -84,7 +84,12 @@ function pair<Saved extends Route>(
 function warnOfPath(path: string, warn: Warn): void {
   if (!READ_DIFFERENTLY.test(path)) return;
   const message = `${quote(path)} matches other requests as a v2 template than as a regular expression.`;
-  warn('path-meaning-changed', ['path'], message, 'Check the path. Towards v2, migrateApiRule rewrites it.');
+  warn(
+    'path-meaning-changed',
+    ['path'],
+    message,
+    'Check the path. A migration to v2 rewrites it, and a conversion does not.',
+  );
 }
 
 /** The rules in a later version, or `undefined` if any cannot be shown there. */

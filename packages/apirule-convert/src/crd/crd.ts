@@ -1,5 +1,5 @@
 import type { Diagnostic, JsonObject, NewObjectMeta, Result } from '@pureplane/core';
-import { createReporter, encodeBase64, fail, succeed, valueAt } from '@pureplane/core/internal';
+import { checkOptions, createReporter, encodeBase64, fail, succeed, valueAt } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
 import { CRD_NAME, WEBHOOK_SERVICE } from '../model/names.js';
 import { API_GROUP, API_RULE_VERSIONS, KIND, parseVersion } from '../model/versions.js';
@@ -59,6 +59,8 @@ export type ApiRuleCrd = {
  * buildApiRuleCrd({ served: ['v1beta1', 'v1beta2'], storage: 'v1beta1', webhook: { url } });
  */
 export function buildApiRuleCrd(options: BuildApiRuleCrdOptions = {}): Result<ApiRuleCrd, ApiRuleCode> {
+  // Versions often come from a CRD or a flag, so a wrong one is bad data and gets a diagnostic.
+  checkOptions<object>(options, {});
   const {
     served = ['v1beta1', 'v2alpha1', 'v2'],
     webhook = { service: { ...WEBHOOK_SERVICE, path: '/convert', port: 9443 } },

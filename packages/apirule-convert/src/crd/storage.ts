@@ -5,7 +5,7 @@ import {
   hasErrors,
   type LimitOptions,
   type Limits,
-  type ObjectLike,
+  type Objects,
   type Operation,
   type PatchAction,
   type Plan,
@@ -15,13 +15,20 @@ import {
 } from '@pureplane/core';
 import {
   type ClusterObject,
+  checkOptions,
   createReporter,
+  FLAG,
   fail,
-  groupOf,
+  hint,
   isRecord,
   jsonEqual,
-  readObjects,
+  kindFilter,
+  listOf,
+  oneOf,
+  option,
+  required,
   resolveLimits,
+  selectObjects,
   succeed,
   valueAt,
 } from '@pureplane/core/internal';
@@ -30,6 +37,7 @@ import { convertApiRule } from '../conversion/convert.js';
 import { CRD_NAME } from '../model/names.js';
 import {
   API_GROUP,
+  API_RULE_VERSIONS,
   apiVersionOf,
   isV2Family,
   KIND,
@@ -66,6 +74,11 @@ interface Job {
   readonly diagnostics: Diagnostic<ApiRuleCode>[];
 }
 
+const isWanted = /* @__PURE__ */ kindFilter({
+  CustomResourceDefinition: 'apiextensions.k8s.io',
+  APIRule: API_GROUP,
+});
+
 /**
  * Plans the switch of the stored version, given the CRD and every APIRule of the cluster. Apply the plan, wait
  * for `requeueAfterSeconds`, list again and repeat until `step` is `done`. Each blocker is an error diagnostic.
@@ -75,20 +88,24 @@ interface Job {
  * const { step, actions } = unwrap(planStorageMigration([crd, apiRuleList], { to: 'v2', remove: ['v1beta1'] }));
  */
 export function planStorageMigration(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: PlanStorageMigrationOptions,
 ): Result<StorageMigrationPlan, ApiRuleCode> {
+  const version = oneOf(...API_RULE_VERSIONS);
+  checkOptions(options, {
+    to: required(),
+    remove: listOf(version),
+    complete: FLAG,
+    allowUnmigrated: FLAG,
+  });
   const { to, remove = [] } = options;
   const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
-  const read = readObjects(
-    objects,
-    (apiVersion, kind) =>
-      kind === 'CustomResourceDefinition' || (kind === KIND && groupOf(apiVersion) === API_GROUP),
-    limits,
-  );
+  const read = selectObjects(objects, isWanted, limits, options.complete);
   if (!read.ok) return read;
   const diagnostics: Diagnostic<ApiRuleCode>[] = read.diagnostics;
-  const crd = read.value.findLast(({ kind, metadata }) => kind !== KIND && metadata.name === CRD_NAME);
+  const crd = read.value
+    .list('CustomResourceDefinition')
+    .findLast(({ metadata }) => metadata.name === CRD_NAME);
   const listed = valueAt(crd, ['spec', 'versions']);
   const versions = Array.isArray(listed) ? listed.filter(isRecord) : [];
   if (
@@ -111,8 +128,8 @@ export function planStorageMigration(
   const isRewritten = isSwitched && jsonEqual(valueAt(crd, ['status', 'storedVersions']), [to]);
   if (isRewritten && removed.length === 0) return succeed({ step: 'done', actions: [] }, diagnostics);
 
-  const apiRules = read.value.filter(({ kind }) => kind === KIND);
-  checkPreconditions(crd, objects, apiRules.length > 0 || options.complete === true, diagnostics);
+  const apiRules = read.value.list(KIND);
+  checkPreconditions(crd, read.value.isListed(KIND), diagnostics);
   const job: Job = {
     options,
     limits,
@@ -161,26 +178,16 @@ function testUid({ metadata: { uid } }: ClusterObject): Operation[] {
 
 function checkPreconditions(
   crd: ClusterObject,
-  objects: readonly ObjectLike[],
-  hasApiRules: boolean,
+  isListed: boolean,
   diagnostics: Diagnostic<ApiRuleCode>[],
 ): void {
   const { error } = createReporter(diagnostics, refOf(crd));
-  // A page that is followed by another has a token, and so has a list that was cut short.
-  const lastList = objects.findLast((object) => valueAt(object, ['kind']) === `${KIND}List`);
-  const isPartial = Boolean(
-    valueAt(lastList, ['metadata', 'continue']) || valueAt(lastList, ['metadata', '_continue']),
-  );
-  if (
-    isPartial ||
-    (!hasApiRules && lastList === undefined) ||
-    diagnostics.some(({ code }) => code === 'object-ignored')
-  ) {
+  if (!isListed) {
     error(
       'objects-incomplete',
       [],
       'Some APIRules may be missing from the objects, and one that is not rewritten becomes unreadable.',
-      'Pass every page of the list for all namespaces. If there are no APIRules, set the option complete.',
+      hint`Pass every page of the list for all namespaces. If there are no APIRules, set ${option('complete')}.`,
     );
   }
   if (valueAt(crd, ['spec', 'conversion', 'strategy']) !== 'Webhook') {
@@ -200,8 +207,10 @@ function planRewrite(apiRule: ClusterObject, { options, served, limits, diagnost
   const origin = originalVersionOf(apiRule);
   const isRemoved = !isV2Family(origin) && options.remove?.includes(origin);
   if (isRemoved || (origin === 'v1beta1' && options.to !== origin && !options.allowUnmigrated)) {
-    const hint = `Apply the manifest that migrateApiRule gives${isRemoved ? '' : ', or set the option allowUnmigrated'}.`;
-    error('migration-required', [], `The APIRule is still ${origin} at heart.`, hint);
+    const remedy = isRemoved
+      ? 'Migrate its manifest to v2, and apply that.'
+      : hint`Migrate its manifest to v2 and apply that, or set ${option('allowUnmigrated')}.`;
+    error('migration-required', [], `The APIRule is still ${origin} at heart.`, remedy);
   }
   // A write through any other version could change the object's origin, and so how it is enforced.
   const harmless: ApiRuleVersion[] = isV2Family(origin) ? [origin, 'v2', 'v2alpha1'] : [origin, 'v1beta1'];

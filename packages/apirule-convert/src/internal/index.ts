@@ -1,7 +1,7 @@
 // Shared with jwt-istio-translate, which is released together with this package. Not public API.
 
-export { Cluster, isClusterKind, selectorOf } from '../cluster/cluster.js';
-export { jwtToggleOf } from '../cluster/config-maps.js';
+export { CLUSTER_KINDS, Cluster, selectorOf } from '../cluster/cluster.js';
+export { jwtToggleOf, readYaml } from '../cluster/config-maps.js';
 export {
   expandHost,
   expandLegacyHost,
@@ -20,6 +20,7 @@ export {
   OWNER_NAMESPACE_LABEL,
 } from '../model/names.js';
 export { apiRuleKeyOf, isOwnedBy, namespaceOf, ownerKeyOf } from '../model/ownership.js';
+export { ANY_TEXT, expandRegex, isGlob, LOOSE_DOT } from '../model/path-regex.js';
 export {
   expandPathTemplate,
   parsePathTemplate,
@@ -29,6 +30,7 @@ export {
 export { serviceOf } from '../model/service.js';
 export { API_GROUP, isV2Family, versionOf } from '../model/versions.js';
 export { parseSchemaDuration, wholeSeconds } from '../schema/duration.js';
+export { parseCopy } from '../schema/parse.js';
 export { readApiRule } from '../schema/read.js';
 export { checkApiRule } from '../validation/check.js';
 export { formatValidationStatus } from '../validation/status-text.js';

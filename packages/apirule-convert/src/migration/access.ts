@@ -1,5 +1,5 @@
 import type { FieldPath } from '@pureplane/core';
-import { jsonEqual, quote } from '@pureplane/core/internal';
+import { hint, jsonEqual, option, quote } from '@pureplane/core/internal';
 import type { Access } from '../conversion/access.js';
 import {
   type ConfigRead,
@@ -121,7 +121,7 @@ function migrateJwt(strategy: Handler, at: FieldPath, migration: Migration): Jwt
       'access-unmigratable',
       at,
       `The config is not written for ${jwtHandler} alone, so it is unclear what was enforced.`,
-      `Set the option jwtHandler, or remove the other handler’s keys. ${ACCESS_HINT}`,
+      hint`Set ${option('jwtHandler')}, remove the other handler’s keys, or state the rule’s access with ${option('access')}.`,
     );
     return undefined;
   }
@@ -143,7 +143,7 @@ function migrateJwt(strategy: Handler, at: FieldPath, migration: Migration): Jwt
       'access-unmigratable',
       [...at, ...path],
       'The key is unknown, and may restrict access.',
-      `Remove it. ${ACCESS_HINT}`,
+      hint`Remove it, or state the rule’s access with ${option('access')}.`,
     );
   const jwt = migrateOryJwt(value, strategy.config, at, migration);
   if (unknown.length > 0 || jwt === undefined) return undefined;
@@ -166,7 +166,7 @@ function delegate(strategies: readonly Handler[], at: FieldPath, migration: Migr
       'authorizer-required',
       at,
       `In v2, only an external authorizer can do the work of ${names}.`,
-      'Deploy one, and name its Istio extension provider with the option authorizer.',
+      hint`Deploy one, and name its Istio extension provider with ${option('authorizer')}.`,
     );
   }
   const configs = strategies.map(
@@ -184,14 +184,14 @@ function delegate(strategies: readonly Handler[], at: FieldPath, migration: Migr
       jwksUri === undefined ||
       (issuer === undefined && config.trustedIssuers.length === 0)
     ) {
-      const alternative = canRestrict
-        ? ' If the tokens are JWTs, the options issuer and jwksUri keep the demands in the rule instead.'
-        : '';
+      const checks = option('authorizerChecksClaims');
       report.error(
         'claims-unenforced',
         at,
         'The rule demands scopes, audiences or issuers, of which an external authorizer is not told.',
-        `Make the authorizer check them, and set the option authorizerChecksClaims.${alternative}`,
+        canRestrict
+          ? hint`Make the authorizer check them, and set ${checks}. If the tokens are JWTs, ${option('issuer')} and ${option('jwksUri')} keep the demands in the rule instead.`
+          : hint`Make the authorizer check them, and set ${checks}.`,
       );
       return undefined;
     }

@@ -1,4 +1,4 @@
-import { quote } from '@pureplane/core/internal';
+import { hint, option, quote } from '@pureplane/core/internal';
 import { templateCovers, templatesOverlap } from '../model/path-template.js';
 import { parseSchemaDuration, wholeSeconds } from '../schema/duration.js';
 import type { CorsPolicy, SpecV1beta1 } from '../schema/types.js';
@@ -13,7 +13,7 @@ export function migrateCorsPolicy(
   { options, report }: Migration,
 ): CorsPolicy | undefined {
   const path = ['spec', 'corsPolicy'];
-  const hint = 'If browsers call this host from other origins, set the option keepCors.';
+  const remedy = hint`If browsers call this host from other origins, set ${option('keepCors')}.`;
   if (cors === undefined) {
     if (options.keepCors) {
       return {
@@ -26,7 +26,7 @@ export function migrateCorsPolicy(
       'cors-default-changed',
       path,
       'Without a corsPolicy, v1beta1 allows every origin, and v2 allows none.',
-      hint,
+      remedy,
     );
     return undefined;
   }
@@ -35,7 +35,7 @@ export function migrateCorsPolicy(
       'access-narrowed',
       path,
       'In v2 a preflight is answered only on a rule that lists OPTIONS.',
-      hint,
+      remedy,
     );
   const { maxAge: written, ...lists } = cors;
   const maxAge = written === undefined ? undefined : wholeSeconds(parseSchemaDuration(written));

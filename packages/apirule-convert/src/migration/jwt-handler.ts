@@ -1,4 +1,4 @@
-import type { ObjectLike } from '@pureplane/core';
+import type { Objects } from '@pureplane/core';
 import { readCluster } from '../cluster/cluster.js';
 import { jwtToggleOf } from '../cluster/config-maps.js';
 import { toVersion } from '../conversion/route.js';
@@ -27,7 +27,7 @@ export function inferJwtHandler(rules: readonly RuleV1beta1[]): JwtHandler {
  * @example
  * migrateApiRule(legacy, { jwtHandler: detectJwtHandler(legacy, objects) });
  */
-export function detectJwtHandler(apiRule: unknown, objects: readonly ObjectLike[] = []): JwtHandler {
+export function detectJwtHandler(apiRule: unknown, objects: Objects = []): JwtHandler {
   const cluster = readCluster(objects);
   if (cluster.ok && cluster.value.get('ConfigMap', 'kyma-system', 'api-gateway-config')) {
     const toggle = jwtToggleOf(cluster.value);

@@ -5,8 +5,10 @@ import {
   type ObjectMeta,
   type Result,
   refOf,
+  unwrap,
 } from '@pureplane/core';
 import {
+  checkOptions,
   conclude,
   createReporter,
   fail,
@@ -14,7 +16,7 @@ import {
   resolveLimits,
   valueAt,
 } from '@pureplane/core/internal';
-import { Cluster } from '../cluster/cluster.js';
+import { readCluster } from '../cluster/cluster.js';
 import type { ApiRuleCode } from '../codes.js';
 import { toVersion } from '../conversion/route.js';
 import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS, findRuleLimitFault } from '../limits.js';
@@ -34,6 +36,7 @@ import { SPEC_V1BETA1 } from '../schema/v1beta1.js';
 import { checkApiRule } from '../validation/check.js';
 import { inferJwtHandler } from './jwt-handler.js';
 import type { MigrateApiRuleOptions, Migration } from './options.js';
+import { MIGRATE_OPTIONS } from './options.js';
 import { migrateRule } from './sources.js';
 import { migrateRules, migrateSettings } from './spec.js';
 
@@ -66,6 +69,7 @@ export function migrateApiRule(
   input: unknown,
   options: MigrateApiRuleOptions = {},
 ): Result<ApiRuleV2, ApiRuleCode> {
+  checkOptions(options, MIGRATE_OPTIONS);
   const limits = resolveLimits(DEFAULT_APIRULE_LIMITS, options.limits);
   const read = readApiRule(input, limits);
   if (!read.ok) return read;
@@ -80,7 +84,7 @@ export function migrateApiRule(
   if (draft === undefined || hasErrors(diagnostics)) return fail(diagnostics);
   const migrated = assemble('v2', cleanMetadata(apiRule.metadata), draft.spec);
   const parsed = parseApiRule(migrated, { limits });
-  const checked = parsed.ok ? checkApiRule(parsed.value, new Cluster([]), { limits }) : [];
+  const checked = parsed.ok ? checkApiRule(parsed.value, unwrap(readCluster([])), { limits }) : [];
   for (const { code, severity, path, message, hint } of [...parsed.diagnostics, ...checked]) {
     if (severity !== 'info')
       report[severity](code, pathInSource(path, draft), `In the migrated APIRule: ${message}`, hint);

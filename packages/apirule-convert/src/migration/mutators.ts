@@ -1,5 +1,5 @@
 import type { FieldPath } from '@pureplane/core';
-import { quote, setOwn, valueAt } from '@pureplane/core/internal';
+import { hint, option, quote, setOwn, valueAt } from '@pureplane/core/internal';
 import type { Access } from '../conversion/access.js';
 import type { Request } from '../conversion/request.js';
 import { entriesKeyOf, readMutatorConfig } from '../model/handler-config.js';
@@ -71,7 +71,7 @@ export function migrateMutators(
             'mutator-unmigratable',
             path,
             message,
-            'Use another name, or leave it out with the option dropMutators.',
+            hint`Use another name, or leave it out with ${option('dropMutators')}.`,
           );
       } else {
         request[key] ??= {};
@@ -126,7 +126,7 @@ function settle(
         'mutator-unmigratable',
         path,
         message,
-        'Hand the work to an external authorizer with the option authorizer, or set the option dropMutators.',
+        hint`Hand the work to an external authorizer with ${option('authorizer')}, or set ${option('dropMutators')}.`,
       );
   }
   if (inexpressible.length === 0 || isDropped || authorizer === undefined || !(access.noAuth || access.jwt))

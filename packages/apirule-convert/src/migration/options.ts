@@ -1,5 +1,6 @@
 import type { LimitOptions } from '@pureplane/core';
 import type { Reporter } from '@pureplane/core/internal';
+import { FLAG, type OptionRules, oneOf } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
 import type { ApiRuleLimits } from '../limits.js';
 import type { JwtHandler, RuleV2 } from '../schema/types.js';
@@ -36,6 +37,16 @@ export interface MigrateApiRuleOptions extends LimitOptions<ApiRuleLimits> {
   /** The host, if the manifest's is invalid in v2 or would get another domain there. */
   readonly host?: string | undefined;
 }
+
+/** What the options of a migration may be. */
+export const MIGRATE_OPTIONS: OptionRules<MigrateApiRuleOptions> = /* @__PURE__ */ (() => ({
+  jwtHandler: oneOf('ory', 'istio'),
+  authorizerChecksClaims: FLAG,
+  dropMutators: FLAG,
+  overlaps: oneOf('specific', 'protected'),
+  exactRuleOrder: FLAG,
+  keepCors: FLAG,
+}))();
 
 /** What the steps of one migration share. */
 export interface Migration {

@@ -1,4 +1,4 @@
-import { jsonEqual, quote } from '@pureplane/core/internal';
+import { hint, jsonEqual, option, quote } from '@pureplane/core/internal';
 import { ANY_SEGMENTS, templateCovers, templatesOverlap } from '../model/path-template.js';
 import type { HttpMethod } from '../schema/types.js';
 import { upstreamRefusesOrder } from '../validation/path-conflicts.js';
@@ -93,12 +93,13 @@ function placeAhead(entry: Entry, obstacle: Entry, placed: Entry[], { options, r
     return;
   }
   if (stricter && options.overlaps !== 'specific') {
-    const hint = options.overlaps === undefined ? OVERLAPS_HINT : 'Separate the two with the option paths.';
+    const remedy =
+      options.overlaps === undefined ? OVERLAPS_HINT : hint`Separate the two with ${option('paths')}.`;
     report.error(
       'overlap-ambiguous',
       source.at,
       `To be reached, ${subject} must come before rules[${stricter.source.index}], which protects those requests better.`,
-      hint,
+      remedy,
     );
   } else if (passed.some((other) => other.source !== source)) {
     report.warning(
@@ -141,7 +142,7 @@ export function checkUpstreamOrder(entries: readonly Entry[], { report }: Migrat
       'order-unenforced',
       exposed.source.at,
       `Upstream’s controller would let the laxer rules[${entry.source.index}] admit requests for ${quote(exposed.path)}.`,
-      'Put rules with one path next to each other and keep "/" out of a catch-all, or set the option exactRuleOrder if your controller has neither defect.',
+      hint`Put rules with one path next to each other and keep "/" out of a catch-all, or set ${option('exactRuleOrder')} if your controller has neither defect.`,
     );
   });
 }

@@ -1,11 +1,11 @@
 import type { FieldPath, JsonObject } from '@pureplane/core';
-import { getOwn, isRecord, quote, valueAt } from '@pureplane/core/internal';
+import { getOwn, hint, isRecord, option, quote, valueAt } from '@pureplane/core/internal';
 import type { JwtHandlerConfig } from '../model/handler-config.js';
 import type { JwtAuthentication, JwtAuthorization, JwtConfig } from '../schema/types.js';
 import type { Migration } from './options.js';
 
 /** The remedy that settles any rule's access. */
-export const ACCESS_HINT = 'State the rule’s access yourself, with the option access.';
+export const ACCESS_HINT = hint`State the rule’s access yourself, with ${option('access')}.`;
 
 /** Each key set is paired with each issuer, so their product is bounded. */
 const MAX_AUTHENTICATIONS = 64;
@@ -83,14 +83,14 @@ function pairIssuers(
       'jwks-uri-required',
       [...at, 'jwks_urls'],
       'Istio needs the URL of the issuer’s keys.',
-      'Give it with the option jwksUri.',
+      hint`Give it with ${option('jwksUri')}.`,
     );
   if (!hasIssuers) {
     report.error(
       'issuer-required',
       [...at, 'trusted_issuers'],
       'Ory accepted any issuer, and Istio needs to know it.',
-      'Give the iss claim of your tokens with the option issuer.',
+      hint`Give the iss claim of your tokens with ${option('issuer')}.`,
     );
   }
   if (urls.length === 0 || !hasIssuers) return undefined;
@@ -100,7 +100,7 @@ function pairIssuers(
       'issuers-crossed',
       at,
       'Ory accepted any of the keys for any of the issuers, so each key set is listed with each issuer.',
-      'Pair them with the option issuer: { [jwksUrl]: issuer }.',
+      hint`Give each key set its issuer with ${option('issuer')}.`,
     );
   }
   return pairs;

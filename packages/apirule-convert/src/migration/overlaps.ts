@@ -1,4 +1,4 @@
-import { quote } from '@pureplane/core/internal';
+import { hint, option, quote } from '@pureplane/core/internal';
 import { templateCovers, templatesOverlap } from '../model/path-template.js';
 import type { HttpMethod } from '../schema/types.js';
 import { isAtLeastAsStrict, isClosed } from './access.js';
@@ -10,8 +10,7 @@ import type { Source } from './sources.js';
 // would newly win from one that protects them better.
 
 /** The remedy for an overlap that only the owner can settle. */
-export const OVERLAPS_HINT =
-  'Say which rule is to decide with the option overlaps: "specific" or "protected".';
+export const OVERLAPS_HINT = hint`Say which rule is to decide with ${option('overlaps')}, which takes "specific" or "protected".`;
 
 /** Whether two rules have a method in common. */
 export function shareMethod(
@@ -67,7 +66,7 @@ export function checkOverlaps(sources: readonly Source[], migration: Migration):
         'access-unmigratable',
         closed.at,
         `v2 has no rule that refuses everyone, and without this one rules[${index}] would take its requests.`,
-        `Narrow rules[${index}] with the option paths, or protect this one with the option access.`,
+        hint`Narrow rules[${index}] with ${option('paths')}, or protect this one with ${option('access')}.`,
       );
     }
     const narrowed = stricter.find((other) => !wasInForceOver(other) && mayTakeLostPaths(source, other));
@@ -76,7 +75,7 @@ export function checkOverlaps(sources: readonly Source[], migration: Migration):
         'path-unmigratable',
         [...narrowed.at, 'path'],
         `Templates match less than ${quote(narrowed.rule.path)}, and the rest could fall to rules[${index}], which protects it less.`,
-        'Give the templates that you mean with the option paths.',
+        hint`Give the templates that you mean with ${option('paths')}.`,
       );
     }
     const contested = stricter.filter(
@@ -135,7 +134,7 @@ export function checkKeyPooling(sources: readonly Source[], { report }: Migratio
       'access-unmigratable',
       [...at, 'accessStrategies'],
       `Another rule trusts other keys for ${quote(issuer)}, and Istio would accept those here too.`,
-      'Give each key set its own issuer with the option issuer, or use the same keys in all rules.',
+      hint`Give each key set its own issuer with ${option('issuer')}, or use the same keys in all rules.`,
     );
   }
 }

@@ -1,4 +1,13 @@
 import {
+  ANY_TEXT,
+  type Atom,
+  expandRegex,
+  LOOSE_DOT,
+  SEGMENT,
+  SLASHES,
+  SOME_TEXT,
+} from '../model/path-regex.js';
+import {
   ANY_SEGMENTS,
   findMisplacedOperator,
   ONE_SEGMENT,
@@ -6,7 +15,7 @@ import {
   templateCovers,
 } from '../model/path-template.js';
 import { PATH_TEMPLATE } from '../schema/patterns.js';
-import { ANY_TEXT, type Atom, expandRegex, LOOSE_DOT, SEGMENT, SLASHES, SOME_TEXT } from './regex.js';
+import type { JwtHandler } from '../schema/types.js';
 
 /** A v1beta1 path as v2 templates, which never match a path that the expression did not. */
 export interface RewrittenPath {
@@ -44,10 +53,10 @@ export function isTemplate(path: unknown): boolean {
 }
 
 /** Rewrites a regular expression, or gives `undefined` if templates cannot come close to it. */
-export function rewritePath(expression: string): RewrittenPath | undefined {
+export function rewritePath(expression: string, handler: JwtHandler = 'ory'): RewrittenPath | undefined {
   const templates = new Set<string>();
   const lost = new Set<string>();
-  const alternatives = expandRegex(expression);
+  const alternatives = expandRegex(expression, handler);
   // A literal star or brace would be read as an operator.
   if (alternatives === undefined || alternatives.flat().some((atom) => atom === '*' || atom === '{'))
     return undefined;

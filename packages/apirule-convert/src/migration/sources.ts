@@ -1,6 +1,7 @@
 import type { FieldPath } from '@pureplane/core';
-import { getOwn, quote } from '@pureplane/core/internal';
-import { ANY_SEGMENTS, expandPathTemplate, parsePathTemplate } from '../model/path-template.js';
+import { getOwn, hint, option, quote } from '@pureplane/core/internal';
+import { isGlob } from '../model/path-regex.js';
+import { expandPathTemplate, parsePathTemplate } from '../model/path-template.js';
 import { PATH_TEMPLATE } from '../schema/patterns.js';
 import type { HttpMethod, RuleV1beta1 } from '../schema/types.js';
 import { migrateAccess } from './access.js';
@@ -73,28 +74,28 @@ function migratePath(
     report.error(
       'path-unmigratable',
       at,
-      `The option paths gives no valid template for ${quote(expression)}.`,
+      `No valid template is given for ${quote(expression)}.`,
       `Write ${PATH_TEMPLATE.expected}.`,
     );
     return undefined;
   }
-  // Istio's translator takes this one path for a prefix. To Ory's it is a regular expression like any other.
-  if (expression === '/*' && jwtHandler === 'istio') return { templates: [`/${ANY_SEGMENTS}`], lost: [] };
-  const rewritten = rewritePath(expression);
+  const rewritten = rewritePath(expression, jwtHandler);
   if (rewritten === undefined) {
     report.error(
       'path-unmigratable',
       at,
       `No templates match only what ${quote(expression)} matches.`,
-      'Give the templates that you mean with the option paths.',
+      hint`Give the templates that you mean with ${option('paths')}.`,
     );
   } else if (rewritten.lost.length > 0) {
-    const hint = `If clients use the others, give the templates with the option paths${expression === '/*' ? ', or set jwtHandler to istio if the cluster does' : ''}.`;
+    const remedy = isGlob(expression)
+      ? hint`If clients use the others, give the templates with ${option('paths')}, or set ${option('jwtHandler', 'istio')} if the cluster uses that handler.`
+      : hint`If clients use the others, give the templates with ${option('paths')}.`;
     report.warning(
       'access-narrowed',
       at,
       `${quote(expression)} becomes ${rewritten.templates.map(quote).join(' and ')}, which matches fewer paths.`,
-      hint,
+      remedy,
     );
   }
   return rewritten;

@@ -1,4 +1,4 @@
-import { quote } from '@pureplane/core/internal';
+import { hint, option, quote } from '@pureplane/core/internal';
 import { buildRule } from '../conversion/rules.js';
 import { toGatewayReference } from '../model/gateway-name.js';
 import { HOST } from '../schema/patterns.js';
@@ -66,7 +66,7 @@ function migrateGateway(
       'gateway-unconvertible',
       ['spec', 'gateway'],
       `${quote(written)} cannot be rewritten as namespace/name.`,
-      'Name the gateway with the option gateway.',
+      hint`Name the gateway with ${option('gateway')}.`,
     );
   }
   return gateway;
@@ -80,6 +80,6 @@ function migrateHost(written: string, gateway: string | undefined, { options, re
   const message = isValid
     ? `v1beta1 gives a short host the domain of ${DEFAULT_GATEWAY}, and v2 that of its own gateway.`
     : `${quote(written)} is not a valid host in v2.`;
-  report.error('host-unmigratable', ['spec', 'host'], message, 'Give the host with the option host.');
+  report.error('host-unmigratable', ['spec', 'host'], message, hint`Give the host with ${option('host')}.`);
   return host;
 }

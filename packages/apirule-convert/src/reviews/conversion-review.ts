@@ -5,12 +5,19 @@ import {
   type LimitOptions,
   type Limits,
 } from '@pureplane/core';
-import { createReporter, limitExceeded, resolveLimits, valueAt } from '@pureplane/core/internal';
+import {
+  checkOptions,
+  createReporter,
+  limitExceeded,
+  oneOf,
+  resolveLimits,
+  valueAt,
+} from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
 import { checkAnnotationSize, checkComplete, checkOutput, isOversized } from '../conversion/convert.js';
 import { convert } from '../conversion/route.js';
 import { updateSavedFields } from '../conversion/saved.js';
-import { parseApiVersion } from '../model/versions.js';
+import { API_RULE_VERSIONS, parseApiVersion } from '../model/versions.js';
 import { openEnvelope, readContent, readMetadata } from '../schema/read.js';
 import type { ApiRule, ApiRuleVersion } from '../schema/types.js';
 
@@ -58,6 +65,7 @@ export function handleConversionReview(
   review: unknown,
   options: HandleConversionReviewOptions = {},
 ): ConversionReview {
+  checkOptions(options, { storageVersion: oneOf(...API_RULE_VERSIONS) });
   const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
   const diagnostics: Diagnostic<ApiRuleCode>[] = [];
   const convertedObjects = convertRequest(review, options, limits, diagnostics);

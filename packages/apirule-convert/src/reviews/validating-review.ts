@@ -1,12 +1,12 @@
 import type { Diagnostic } from '@pureplane/core';
-import { jsonEqual, resolveLimits } from '@pureplane/core/internal';
+import { checkOptions, jsonEqual, oneOf, resolveLimits } from '@pureplane/core/internal';
 import { claimsOrigin } from '../conversion/v2-family.js';
 import { DEFAULT_APIRULE_LIMITS } from '../limits.js';
 import { ORIGINAL_VERSION_ANNOTATION } from '../model/names.js';
 import { isV2Family, originalVersionOf, versionOf } from '../model/versions.js';
 import { readApiRule } from '../schema/read.js';
 import type { ApiRule } from '../schema/types.js';
-import { type ValidateApiRuleOptions, validateApiRule } from '../validation/validate.js';
+import { VALIDATE_OPTIONS, type ValidateApiRuleOptions, validateApiRule } from '../validation/validate.js';
 import { type AdmissionReview, answer, deny, linesOf } from './admission-review.js';
 
 /** Options of {@link handleValidatingReview}. */
@@ -28,6 +28,7 @@ export function handleValidatingReview(
   review: unknown,
   options: HandleValidatingReviewOptions = {},
 ): AdmissionReview {
+  checkOptions(options, { ...VALIDATE_OPTIONS, v1beta1: oneOf('warn', 'deny') });
   const limits = resolveLimits(DEFAULT_APIRULE_LIMITS, options.limits);
   return answer(review, ({ operation, object, oldObject, subResource, username, version }) => {
     if (subResource) return { allowed: true };

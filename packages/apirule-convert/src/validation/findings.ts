@@ -1,5 +1,13 @@
 import { type Diagnostic, type FieldPath, formatPath, type ObjectRef, printable } from '@pureplane/core';
-import { createReporter, type Reporter } from '@pureplane/core/internal';
+import {
+  createReporter,
+  type Hint,
+  hint,
+  hintMembers,
+  OBJECTS,
+  option,
+  type Reporter,
+} from '@pureplane/core/internal';
 import type { Cluster, ClusterKind } from '../cluster/cluster.js';
 import type { ApiRuleCode } from '../codes.js';
 
@@ -49,7 +57,7 @@ export class Findings {
   }
 
   /** Records a failure in upstream's words, to which `detail` may add. */
-  fail(code: ApiRuleCode, place: Place, message: string, hint: string, detail = ''): void {
+  fail(code: ApiRuleCode, place: Place, message: string, remedy: Hint, detail = ''): void {
     const upstream = { attribute: attributeOf(place), message };
     this.diagnostics.push({
       code,
@@ -57,23 +65,25 @@ export class Findings {
       message: printable(message + detail),
       path: [...place.path],
       object: this.#object,
-      hint,
+      ...hintMembers(remedy),
       upstream,
     });
   }
 
   /** Reports a check as not run, once. */
-  skip(check: string, path: FieldPath, reason: string, hint: string): void {
+  skip(check: string, path: FieldPath, reason: string, remedy: Hint): void {
     if (this.#skipped.includes(check)) return;
     this.#skipped.push(check);
-    this.report.info('check-not-run', path, `The ${check} check was not run, since ${reason}.`, hint);
+    this.report.info('check-not-run', path, `The ${check} check was not run, since ${reason}.`, remedy);
   }
 
-  /** Whether the facts for a check were given. If not, it is reported as not run. */
+  /** Whether all objects of a kind were given. If not, the check that needs them is reported as not run. */
   canCheck(check: string, kind: ClusterKind, path: FieldPath): boolean {
-    if (this.cluster.knows(kind)) return true;
-    const hint = `Pass the cluster’s ${kind}s in objects, or set complete if it has none.`;
-    this.skip(check, path, `no ${kind} was given`, hint);
+    const { objects } = this.cluster;
+    if (objects.isListed(kind)) return true;
+    const reason = objects.list(kind).length > 0 ? `some ${kind}s may be missing` : `no ${kind} was given`;
+    const remedy = hint`Pass the cluster’s ${kind}s in ${OBJECTS}, or set ${option('complete')} if it has none.`;
+    this.skip(check, path, reason, remedy);
     return false;
   }
 }

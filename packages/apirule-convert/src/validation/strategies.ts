@@ -1,4 +1,5 @@
 import { formatPath } from '@pureplane/core';
+import { hint, option } from '@pureplane/core/internal';
 import { entriesKeyOf, readJwtConfig, readMutatorConfig } from '../model/handler-config.js';
 import type { RuleService } from '../model/service.js';
 import { unknownNameHint } from '../schema/suggest.js';
@@ -131,7 +132,7 @@ function checkJwtStrategy(
         'jwt-handler-mismatch',
         below(inConfig, 'authentications'),
         'Configuration for authentications is not supported with Ory handler',
-        'Use trusted_issuers and jwks_urls, or set jwtHandler to istio if the cluster does.',
+        hint`Use trusted_issuers and jwks_urls, or set ${option('jwtHandler', 'istio')} if the cluster uses that handler.`,
       );
     }
     for (const [index, issuer] of jwt.trustedIssuers.entries())
@@ -147,7 +148,7 @@ function checkJwtStrategy(
       'jwt-handler-mismatch',
       place,
       `Configuration for ${named} is not supported with Istio handler`,
-      'Use authentications and authorizations, or set jwtHandler to ory if the cluster does.',
+      hint`Use authentications and authorizations, or set ${option('jwtHandler', 'ory')} if the cluster uses that handler.`,
     );
   };
   refuseOryKey(jwt.jwksUrls, 'jwks_urls');

@@ -1,4 +1,4 @@
-import { isDnsLabel, quote } from '@pureplane/core/internal';
+import { hint, isDnsLabel, OBJECTS, option, quote } from '@pureplane/core/internal';
 import { providersOf } from '../cluster/config-maps.js';
 import { expandHost, findGateway, type GatewayLookup, hasSoleDomain } from '../cluster/gateways.js';
 import { namespaceOf } from '../model/ownership.js';
@@ -82,13 +82,13 @@ function checkJwt(jwt: JwtConfig, at: Place, findings: Findings): void {
 function checkRule(apiRule: Subject, rule: RuleV2, at: Place, findings: Findings): void {
   const { jwt, extAuth } = rule;
   const service = serviceOf(apiRule, rule);
-  const hint = 'Set service on the rule or on the spec.';
+  const remedy = 'Set service on the rule or on the spec.';
   if (service === undefined)
     findings.fail(
       'service-missing',
       below(at, 'service'),
       'The rule must define a service, because no service is defined on spec level',
-      hint,
+      remedy,
     );
   if (jwt) checkJwt(jwt, below(at, 'jwt'), findings);
   if (extAuth?.restrictions) {
@@ -104,7 +104,7 @@ function checkRule(apiRule: Subject, rule: RuleV2, at: Place, findings: Findings
       'service-missing',
       at,
       'Failed to execute sidecar injection validation, err: service name is required but missing',
-      hint,
+      remedy,
     );
   if (extAuth) checkAuthorizers(extAuth.authorizers, below(at, 'extAuth'), findings);
   const misplaced = rule.path.includes(ANY_SEGMENTS) && findMisplacedOperator(parsePathTemplate(rule.path));
@@ -125,14 +125,9 @@ function checkRule(apiRule: Subject, rule: RuleV2, at: Place, findings: Findings
 function checkAuthorizers(authorizers: readonly string[], at: Place, findings: Findings): void {
   const providers = providersOf(findings.cluster);
   // ConfigMaps are fetched by name, so having another one says nothing about this one.
-  if (providers === 'no-config-map' && !findings.cluster.isComplete) {
-    const hint = 'Pass it in objects, or set complete if the cluster has none.';
-    findings.skip('authorizer', at.path, 'the ConfigMap istio-system/istio was not given', hint);
-    return;
-  }
-  if (providers === 'unsupported') {
-    const reason = 'the mesh configuration uses YAML that is not read here, such as an anchor or a tag';
-    findings.skip('authorizer', at.path, reason, 'Write it out in plain maps and lists.');
+  if (providers === 'no-config-map' && !findings.cluster.objects.isComplete) {
+    const remedy = hint`Pass it in ${OBJECTS}, or set ${option('complete')} if the cluster has none.`;
+    findings.skip('authorizer', at.path, 'the ConfigMap istio-system/istio was not given', remedy);
     return;
   }
   const list = { path: [...at.path, 'authorizers'], attribute: `${attributeOf(at)}.externalAuthorizers` };
@@ -208,8 +203,9 @@ function checkHost(
     );
   } else if (isDnsLabel(host)) {
     // Without a gateway field there is no domain to look for, and that has been reported.
-    if (lookup === undefined || !findings.canCheck('short host', 'Gateway', at.path)) return;
+    if (lookup === undefined) return;
     if (lookup.gateway === undefined) {
+      if (!findings.canCheck('short host', 'Gateway', at.path)) return;
       findings.fail(
         'host-domain-unknown',
         at,

@@ -1,5 +1,12 @@
-import { hasErrors, type LimitOptions, type ObjectLike, type Result } from '@pureplane/core';
-import { resolveLimits, succeed } from '@pureplane/core/internal';
+import { hasErrors, type LimitOptions, type Objects, type Result } from '@pureplane/core';
+import {
+  checkOptions,
+  FLAG,
+  type OptionRules,
+  oneOf,
+  resolveLimits,
+  succeed,
+} from '@pureplane/core/internal';
 import { readCluster } from '../cluster/cluster.js';
 import type { ApiRuleCode } from '../codes.js';
 import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from '../limits.js';
@@ -14,7 +21,7 @@ export interface ValidateApiRuleOptions extends LimitOptions<ApiRuleLimits> {
    * The cluster's Services, Pods, Gateways, ExternalGateways, VirtualServices and ConfigMaps. A check that needs
    * a kind of which none is given is reported as not run.
    */
-  readonly objects?: readonly ObjectLike[] | undefined;
+  readonly objects?: Objects | undefined;
   /** Says that `objects` is all there is, so that every check runs even if a kind is absent. */
   readonly complete?: boolean | undefined;
   /** By default what the ConfigMap kyma-system/api-gateway-config among the objects says, else `ory`. */
@@ -25,6 +32,13 @@ export interface ValidateApiRuleOptions extends LimitOptions<ApiRuleLimits> {
    */
   readonly pathConflicts?: 'exact' | 'upstream' | undefined;
 }
+
+/** What the options of validation may be. */
+export const VALIDATE_OPTIONS: OptionRules<ValidateApiRuleOptions> = /* @__PURE__ */ (() => ({
+  complete: FLAG,
+  jwtHandler: oneOf('ory', 'istio'),
+  pathConflicts: oneOf('exact', 'upstream'),
+}))();
 
 /** A `Result` whose failures also carry upstream's wording. */
 export type ValidationResult =
@@ -47,6 +61,7 @@ export interface ApiRuleValidator {
 export function createApiRuleValidator(
   options: ValidateApiRuleOptions = {},
 ): Result<ApiRuleValidator, ApiRuleCode> {
+  checkOptions(options, VALIDATE_OPTIONS);
   const { objects = [], complete, jwtHandler, pathConflicts } = options;
   const limits = resolveLimits(DEFAULT_APIRULE_LIMITS, options.limits);
   const cluster = readCluster(objects, complete, limits);

@@ -9,9 +9,9 @@ import type { Dialect } from './jwt.js';
 
 /** The sidecar check for one rule. */
 export function checkWorkload(service: RuleService, at: Place, dialect: Dialect, findings: Findings): void {
-  if (!findings.canCheck('sidecar', 'Service', at.path)) return;
   const check = checkSidecars(service, findings.cluster);
   if (check.outcome === 'no-service') {
+    if (!findings.canCheck('sidecar', 'Service', at.path)) return;
     const hint = `Create the Service ${quote(`${service.namespace}/${service.name}`)}, or correct its name.`;
     if (dialect === 'v2') {
       findings.fail(
@@ -40,7 +40,8 @@ export function checkWorkload(service: RuleService, at: Place, dialect: Dialect,
       message,
       'Give the Service a selector: Istio’s policies find the workload by it.',
     );
-  } else if (findings.canCheck('sidecar', 'Pod', at.path)) {
+  } else {
+    findings.canCheck('sidecar', 'Pod', at.path);
     for (const pod of check.withoutSidecar) {
       findings.fail(
         'sidecar-missing',
@@ -60,7 +61,7 @@ export function checkHostIsFree(
   message: string,
   findings: Findings,
 ): void {
-  if (!findings.canCheck('host occupation', 'VirtualService', path)) return;
+  findings.canCheck('host occupation', 'VirtualService', path);
   for (const other of findings.cluster.virtualServicesFor(host)) {
     if (isOwnedBy(other, apiRule)) continue;
     const name = quote(`${namespaceOf(other)}/${other.metadata.name}`);

@@ -10,6 +10,9 @@ export function option(name: string, value?: string, words?: string): HintOption
     : { name, value, words: words ?? `the option ${name}: '${value}'` };
 }
 
+/** The objects of a call, as a hint names them. */
+export const OBJECTS: HintOption = { name: 'objects', words: 'the objects' };
+
 /**
  * A hint that names options, as a template tag.
  *

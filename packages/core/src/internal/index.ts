@@ -1,7 +1,7 @@
 // Shared by the Pureplane packages, which are released together. Not public API.
 
 export { CappedList, capDiagnostics } from '../diagnostics/cap.js';
-export { type Hint, hint, hintMembers, option } from '../diagnostics/hint.js';
+export { type Hint, hint, hintMembers, OBJECTS, option } from '../diagnostics/hint.js';
 export { createReporter, type Report, type Reporter } from '../diagnostics/reporter.js';
 export { conclude, fail, succeed } from '../diagnostics/result.js';
 export { Fields, type OnFault } from '../json/fields.js';
@@ -24,7 +24,7 @@ export {
   MAX_SECRET_BYTES,
 } from '../objects/names.js';
 export { groupOf } from '../objects/object.js';
-export { readObjects, selectObjects } from '../objects/object-index.js';
+export { readObjects, selectObjects, stopOnUnread } from '../objects/object-index.js';
 export { type ClusterObject, readObject } from '../objects/read.js';
 export { type KindFilter, kindFilter, type Selection } from '../objects/selection.js';
 export { checkOptions, FLAG, listOf, type OptionRules, oneOf, required, TIME } from '../options.js';

@@ -218,3 +218,15 @@ export function readObjects(
   const read = selectObjects(objects, isWanted, limits);
   return read.ok ? succeed([...read.value.objects], read.diagnostics) : read;
 }
+
+/** Fails a reading in which an item was ignored. A plan would take it for absent, and then do harm. */
+export function stopOnUnread<T>(read: Result<T, InputCode>): Result<T, InputCode> {
+  if (!read.diagnostics.some(({ code }) => code === 'object-ignored')) return read;
+  return fail(
+    read.diagnostics.map((found) =>
+      found.code === 'object-ignored'
+        ? { ...found, severity: 'error', message: `${found.message} Nothing is planned without it.` }
+        : found,
+    ),
+  );
+}

@@ -43,11 +43,6 @@ export class Selection {
     return this.#coverage.isComplete && this.#coverage.partial.size === 0;
   }
 
-  /** Whether an item could not be read. A plan that takes its absence for a fact would do harm. */
-  get hasUnread(): boolean {
-    return this.diagnostics.some(({ code }) => code === 'object-ignored');
-  }
-
   list(kind: string): readonly ClusterObject[] {
     return this.#byKind.get(kind) ?? [];
   }

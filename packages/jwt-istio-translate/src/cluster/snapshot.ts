@@ -1,19 +1,18 @@
 import {
   API_GROUP,
+  CLUSTER_KINDS,
   Cluster,
-  isClusterKind,
   namespaceOf,
   ownerKeyOf,
 } from '@pureplane/apirule-convert/internal';
+import { DEFAULT_LIMITS, type InputCode, type Limits, type Result } from '@pureplane/core';
 import {
-  DEFAULT_LIMITS,
-  type InputCode,
-  type LimitOptions,
-  type Limits,
-  type ObjectLike,
-  type Result,
-} from '@pureplane/core';
-import { type ClusterObject, groupOf, readObjects, resolveLimits, succeed } from '@pureplane/core/internal';
+  type ClusterObject,
+  kindFilter,
+  type Selection,
+  selectObjects,
+  succeed,
+} from '@pureplane/core/internal';
 import { distinct, groupBy } from '../collections.js';
 import { labelsAt } from './read.js';
 import { type Labels, SelectorIndex } from './selector-index.js';
@@ -21,27 +20,18 @@ import { indexTenancies, type Tenancy } from './tenancy.js';
 
 const GENERATED_KINDS = ['VirtualService', 'RequestAuthentication', 'AuthorizationPolicy', 'Rule'];
 const TEMPLATE_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
-const GROUPS: ReadonlyMap<string, string> = /* @__PURE__ */ new Map([
-  ['APIRule', API_GROUP],
-  ['RequestAuthentication', 'security.istio.io'],
-  ['AuthorizationPolicy', 'security.istio.io'],
-  ['Rule', 'oathkeeper.ory.sh'],
-  ['Namespace', ''],
-  ['Deployment', 'apps'],
-  ['StatefulSet', 'apps'],
-  ['DaemonSet', 'apps'],
-]);
-
-/** A cluster's objects, read and indexed once. It is a snapshot: make a new one when they change. */
-export interface ClusterIndex {
-  readonly kind: 'ClusterIndex';
-}
-
-/** Options of {@link indexCluster}. */
-export interface IndexClusterOptions extends LimitOptions {
-  /** Says that the objects are all there is, so that a check runs even if none of the kind that it needs is given. */
-  readonly complete?: boolean | undefined;
-}
+const isWanted = /* @__PURE__ */ (() =>
+  kindFilter({
+    ...CLUSTER_KINDS,
+    APIRule: API_GROUP,
+    RequestAuthentication: 'security.istio.io',
+    AuthorizationPolicy: 'security.istio.io',
+    Rule: 'oathkeeper.ory.sh',
+    Namespace: '',
+    Deployment: 'apps',
+    StatefulSet: 'apps',
+    DaemonSet: 'apps',
+  }))();
 
 interface Workload {
   readonly namespace: string;
@@ -49,26 +39,18 @@ interface Workload {
 }
 
 /** The look-ups that translation and planning need, each built on first use. */
-export class Snapshot implements ClusterIndex {
-  readonly kind = 'ClusterIndex';
-  readonly #objects: readonly ClusterObject[];
-  readonly #limits: Limits;
-  readonly #cluster: Cluster;
-  #byKind: Map<string, ClusterObject[]> | undefined;
+export class Snapshot {
+  /** What validation looks up. */
+  readonly cluster: Cluster;
+  readonly #objects: Selection;
   #byOwner: Map<string | undefined, ClusterObject[]> | undefined;
   #namespaces: Map<string | undefined, ClusterObject[]> | undefined;
   #templates: SelectorIndex<Workload & { owner: ClusterObject }> | undefined;
   #tenancies: SelectorIndex<Tenancy> | undefined;
 
-  constructor(objects: readonly ClusterObject[], isComplete: boolean, limits: Limits) {
+  constructor(objects: Selection) {
     this.#objects = objects;
-    this.#limits = limits;
-    this.#cluster = new Cluster(objects, isComplete);
-  }
-
-  /** What validation looks up. */
-  get cluster(): Cluster {
-    return this.#cluster;
+    this.cluster = new Cluster(objects);
   }
 
   /** The objects generated for an APIRule, under either scheme of labels. */
@@ -101,13 +83,14 @@ export class Snapshot implements ClusterIndex {
     if (!this.#has('APIRule') && !this.#has('AuthorizationPolicy')) return [];
     this.#tenancies ??= indexTenancies(
       this.#list(['APIRule', 'AuthorizationPolicy']),
-      this.#cluster,
-      this.#limits,
+      this.cluster,
+      // The index has bounded each APIRule already.
+      { ...DEFAULT_LIMITS, maxValues: Infinity, maxDepth: Infinity },
     );
     const { namespace } = selector;
     const pods = [
       selector.labels,
-      ...this.#cluster.podsMatching(namespace, selector.labels).map(({ metadata }) => metadata.labels ?? {}),
+      ...this.cluster.podsMatching(namespace, selector.labels).map(({ metadata }) => metadata.labels ?? {}),
       ...this.templatesOf(selector).map((owner) => labelsAt(owner, 'spec', 'template', 'metadata', 'labels')),
     ];
     const tenancies = this.#tenancies;
@@ -118,41 +101,22 @@ export class Snapshot implements ClusterIndex {
   }
 
   #has(kind: string): boolean {
-    this.#byKind ??= groupBy(this.#objects, (object) => object.kind);
-    return this.#byKind.has(kind);
+    return this.#objects.list(kind).length > 0;
   }
 
   #list(kinds: readonly string[]): ClusterObject[] {
-    return kinds.flatMap((kind) => (this.#has(kind) && this.#byKind?.get(kind)) || []);
+    return kinds.flatMap((kind) => this.#objects.list(kind));
   }
 }
 
-function isWanted(apiVersion: string, kind: string): boolean {
-  return isClusterKind(apiVersion, kind) || GROUPS.get(kind) === groupOf(apiVersion);
-}
+const fromSelection = (objects: Selection): Snapshot => new Snapshot(objects);
 
-/** The snapshot of a caller's objects, or the one that the caller made before. */
+/** The snapshot of a caller's objects. Calls that share an index share it too. */
 export function toSnapshot(
   objects: unknown,
   isComplete: boolean,
   limits: Limits,
 ): Result<Snapshot, InputCode> {
-  if (objects instanceof Snapshot) return succeed(objects);
-  const read = readObjects(objects, isWanted, limits);
-  return read.ok ? succeed(new Snapshot(read.value, isComplete, limits), read.diagnostics) : read;
-}
-
-/**
- * Reads a cluster's objects once. Pass the result as `objects`, and planning any number of APIRules is
- * linear in all.
- *
- * @example
- * const objects = unwrap(indexCluster(everything));
- * const plans = apiRules.map((apiRule) => planApiRule(apiRule, { objects, now }));
- */
-export function indexCluster(
-  objects: readonly ObjectLike[],
-  options: IndexClusterOptions = {},
-): Result<ClusterIndex, InputCode> {
-  return toSnapshot(objects, options.complete ?? false, resolveLimits(DEFAULT_LIMITS, options.limits));
+  const read = selectObjects(objects, isWanted, limits, isComplete);
+  return read.ok ? succeed(read.value.derive(fromSelection), read.diagnostics) : read;
 }

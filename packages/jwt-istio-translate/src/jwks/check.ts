@@ -7,6 +7,7 @@ import {
   type Result,
 } from '@pureplane/core';
 import {
+  checkOptions,
   conclude,
   createReporter,
   fail,
@@ -65,6 +66,7 @@ export async function checkJwks(
   jwks: unknown,
   options: CheckJwksOptions = {},
 ): Promise<Result<{ keys: CheckedKey[] }, JwksCode>> {
+  checkOptions(options, {});
   const limits = resolveLimits({ ...DEFAULT_LIMITS, maxKeys: MAX_KEYS }, options.limits);
   const json = toJson(jwks, limits);
   if (!json.ok) return json;

@@ -12,17 +12,21 @@ import {
 } from '@pureplane/core';
 import {
   type ClusterObject,
+  checkOptions,
   createReporter,
   fail,
   groupOf,
   readObject,
+  required,
   resolveLimits,
+  stopOnUnread,
   succeed,
+  TIME,
 } from '@pureplane/core/internal';
 import { toSnapshot } from '../cluster/snapshot.js';
 import type { TranslateCode } from '../codes.js';
 import { translatorOf } from '../translate/exposure/subject.js';
-import type { ExposeOptions, MigrationStep } from '../translate/options.js';
+import { EXPOSE_OPTIONS, type ExposeOptions, type MigrationStep } from '../translate/options.js';
 import { translate } from '../translate/translate.js';
 import { dueStep, withStepCompleted } from './migration.js';
 import { type Pass, planStatus } from './status.js';
@@ -58,10 +62,11 @@ const SOON_SECONDS = 60;
  * if (plan.ok) for (const action of plan.value.actions) await apply(action);
  */
 export function planApiRule(input: unknown, options: PlanApiRuleOptions): Result<ApiRulePlan, TranslateCode> {
+  checkOptions(options, { ...EXPOSE_OPTIONS, now: required(TIME) }, TypeError);
   const limits = resolveLimits(DEFAULT_APIRULE_LIMITS, options.limits);
   const [read, snapshot] = [
     readObject(input, limits),
-    toSnapshot(options.objects, options.complete ?? false, limits),
+    stopOnUnread(toSnapshot(options.objects, options.complete ?? false, limits)),
   ];
   const diagnostics: Diagnostic<TranslateCode>[] = [...read.diagnostics, ...snapshot.diagnostics];
   if (!read.ok || !snapshot.ok) return fail(diagnostics);

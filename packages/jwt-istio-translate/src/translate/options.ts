@@ -1,6 +1,6 @@
 import type { ApiRuleLimits, JwtHandler } from '@pureplane/apirule-convert';
-import type { LimitOptions, ObjectLike } from '@pureplane/core';
-import type { ClusterIndex } from '../cluster/snapshot.js';
+import type { LimitOptions, Objects } from '@pureplane/core';
+import { FLAG, type OptionRules, oneOf } from '@pureplane/core/internal';
 
 /** A revision of upstream's controller: the last with v1beta2, of June 2024, or release 3.10. */
 export type UpstreamRevision = 'v1beta2-era' | '3.10';
@@ -12,9 +12,9 @@ export type MigrationStep = 1 | 2 | 3;
 export interface ExposeOptions extends LimitOptions<ApiRuleLimits> {
   /**
    * The cluster's Services and Gateways, and for the checks its Pods, Namespaces, Deployments, ConfigMaps,
-   * other APIRules and their objects. Or an index of them, from `indexCluster`.
+   * other APIRules and their objects. Or an index of them, from `indexObjects`.
    */
-  readonly objects: readonly ObjectLike[] | ClusterIndex;
+  readonly objects: Objects;
   /** Says that `objects` is all there is, so that a check runs even if none of the kind that it needs is given. */
   readonly complete?: boolean | undefined;
   /** Who checks v1beta1 tokens. By default what the ConfigMap kyma-system/api-gateway-config says, else `ory`. */
@@ -37,3 +37,18 @@ export interface TranslateApiRuleOptions extends ExposeOptions {
   /** Give what that revision of upstream's controller gives, defects included, to predict a cluster that runs it. */
   readonly emulate?: UpstreamRevision | undefined;
 }
+
+/** What the shared options may be. */
+export const EXPOSE_OPTIONS: OptionRules<ExposeOptions> = /* @__PURE__ */ (() => ({
+  complete: FLAG,
+  jwtHandler: oneOf('ory', 'istio'),
+  isolateHost: FLAG,
+  envoyVariables: FLAG,
+}))();
+
+/** What the options of a translation may be. */
+export const TRANSLATE_OPTIONS: OptionRules<TranslateApiRuleOptions> = /* @__PURE__ */ (() => ({
+  ...EXPOSE_OPTIONS,
+  migrationStep: oneOf(1, 2, 3),
+  emulate: oneOf('v1beta2-era', '3.10'),
+}))();

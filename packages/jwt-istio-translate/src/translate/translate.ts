@@ -1,6 +1,15 @@
 import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from '@pureplane/apirule-convert';
 import { type Diagnostic, hasErrors, type Result, refOf } from '@pureplane/core';
-import { conclude, createReporter, fail, limitExceeded, resolveLimits } from '@pureplane/core/internal';
+import {
+  checkOptions,
+  conclude,
+  createReporter,
+  fail,
+  hint,
+  limitExceeded,
+  option,
+  resolveLimits,
+} from '@pureplane/core/internal';
 import { type Snapshot, toSnapshot } from '../cluster/snapshot.js';
 import type { TranslateCode } from '../codes.js';
 import { adviseOnCallers, checkCallers } from './advice/callers.js';
@@ -18,7 +27,7 @@ import { buildOathkeeperRules } from './objects/oathkeeper-rules.js';
 import { buildPolicies, needsPolicies } from './objects/policies.js';
 import { buildVirtualService } from './objects/virtual-service.js';
 import { findWorkloads, requireSelector } from './objects/workloads.js';
-import type { TranslateApiRuleOptions } from './options.js';
+import { TRANSLATE_OPTIONS, type TranslateApiRuleOptions } from './options.js';
 import { PathComparer } from './paths/comparer.js';
 import type { FullTranslation, Translation } from './translation.js';
 import { createSettle } from './upstream/defect.js';
@@ -59,10 +68,7 @@ export function translateAmong(
   apiRule: unknown,
   options: TranslateApiRuleOptions & ContextOptions,
 ): Result<Translated, TranslateCode> {
-  const { emulate, migrationStep } = options;
-  if (![undefined, 'v1beta2-era', '3.10'].includes(emulate))
-    throw new TypeError("emulate must be 'v1beta2-era' or '3.10'.");
-  if (![undefined, 1, 2, 3].includes(migrationStep)) throw new TypeError('migrationStep must be 1, 2 or 3.');
+  checkOptions<TranslateApiRuleOptions>(options, TRANSLATE_OPTIONS, TypeError);
   const limits = resolveLimits(DEFAULT_APIRULE_LIMITS, options.limits);
   const snapshot = toSnapshot(options.objects, options.complete ?? false, limits);
   if (!snapshot.ok) return snapshot;
@@ -72,14 +78,17 @@ export function translateAmong(
     : result;
 }
 
-/** Translates against a snapshot. With `isForCluster`, every failure of the controller's checks is an error. */
+/**
+ * Translates against a snapshot. With `isForCluster`, the planner has copied the input already, and every
+ * failure of the controller's checks is an error.
+ */
 export function translate(
   input: unknown,
   snapshot: Snapshot,
   options: ContextOptions,
   { limits, isForCluster }: { limits: ApiRuleLimits; isForCluster: boolean },
 ): Result<Translated, TranslateCode> {
-  const subject = readSubject(input, limits);
+  const subject = readSubject(input, limits, isForCluster);
   if (!subject.ok) return subject;
   const { jwtHandler, emulate } = options;
   const apiRule = subject.value;
@@ -93,7 +102,7 @@ export function translate(
       'version-unsupported',
       ['apiVersion'],
       'That revision knows only v1beta1 and v1beta2.',
-      "Use emulate: '3.10'.",
+      hint`Set ${option('emulate', '3.10')}.`,
     );
   }
   if (hasErrors(diagnostics)) return fail(diagnostics);

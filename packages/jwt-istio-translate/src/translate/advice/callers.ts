@@ -1,4 +1,4 @@
-import { quote } from '@pureplane/core/internal';
+import { hint, option, quote } from '@pureplane/core/internal';
 import { INGRESS_PRINCIPAL, OATHKEEPER_PRINCIPAL } from '../../istio/kyma.js';
 import { hasForm, readValueForm } from '../../istio/text-forms.js';
 import type { Context } from '../context.js';
@@ -36,6 +36,6 @@ export function adviseOnCallers({ service, rules }: Workload, { options, report 
     'callers-cut-off',
     rulePath(rules[0]),
     `The ALLOW policies make the Service ${quote(service.name)} refuse in-cluster callers, on all of its ports.`,
-    'Name those that need it in inClusterCallers, or pass an empty list if there are none.',
+    hint`Name those that need it in ${option('inClusterCallers')}, or leave that empty if there are none.`,
   );
 }

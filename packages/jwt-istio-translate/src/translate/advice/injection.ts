@@ -1,6 +1,6 @@
 import { checkSidecars, hasSidecar } from '@pureplane/apirule-convert/internal';
 import { formatRef, refOf } from '@pureplane/core';
-import { type ClusterObject, quote, valueAt } from '@pureplane/core/internal';
+import { type ClusterObject, hint, OBJECTS, quote, valueAt } from '@pureplane/core/internal';
 import { labelsAt } from '../../cluster/read.js';
 import type { Context } from '../context.js';
 import { rulePath } from '../exposure/exposure.js';
@@ -29,7 +29,7 @@ export function adviseOnInjection(
         'sidecar-unverified',
         at,
         `It is not known whether the ${pods} have a sidecar.`,
-        'Pass the Pods, or the Namespace and the Deployment, in objects.',
+        hint`Pass the Pods, or the Namespace and the Deployment, in ${OBJECTS}.`,
       );
     } else {
       const hint = `Label the namespace istio-injection=enabled, or the pod template ${INJECT}="true".`;

@@ -1,6 +1,6 @@
 import { apiRuleKeyOf } from '@pureplane/apirule-convert/internal';
 import { formatRef } from '@pureplane/core';
-import { quote } from '@pureplane/core/internal';
+import { hint, OBJECTS, option, quote } from '@pureplane/core/internal';
 import { type BroadGrant, hasOther } from '../../cluster/tenancy.js';
 import { hasForm, readValueForm } from '../../istio/text-forms.js';
 import type { Context } from '../context.js';
@@ -54,12 +54,12 @@ export function adviseOnNeighbours(
     (options.emulate || !options.isolateHost) &&
     !isShared(workload, exposure)
   ) {
-    const hint = 'Pass the other APIRules in objects, or set isolateHost.';
+    const remedy = hint`Pass the other APIRules in ${OBJECTS}, or set ${option('isolateHost')}.`;
     report.warning(
       'policy-host-unscoped',
       rulePath(rules[0]),
       'The policies name no host, so they would also open the paths of another APIRule on this workload.',
-      hint,
+      remedy,
     );
   }
 }

@@ -1,10 +1,10 @@
-import { apiRuleKeyOf } from '@pureplane/apirule-convert/internal';
+import { apiRuleKeyOf, isGlob } from '@pureplane/apirule-convert/internal';
 import { quote } from '@pureplane/core/internal';
 import { hasOther } from '../../cluster/tenancy.js';
 import type { Context } from '../context.js';
 import { type Exposure, rulePath } from '../exposure/exposure.js';
 import { findWorkloads } from '../objects/workloads.js';
-import { isGlob, regexesMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
+import { regexesMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
 
 /** Warns where requests that a v1beta1 APIRule admits will be refused all the same. */
 export function adviseOnOathkeeper(exposure: Exposure, context: Context): void {

@@ -10,19 +10,24 @@ import {
   checkApiRule,
   isV2Family,
   jwtToggleOf,
+  parseCopy,
   readApiRule,
   toOriginalVersion,
   toVersion,
   versionOf,
 } from '@pureplane/apirule-convert/internal';
 import type { Diagnostic, KubernetesObject, Result } from '@pureplane/core';
-import { isRecord } from '@pureplane/core/internal';
+import { hint, hintMembers, isRecord, OBJECTS } from '@pureplane/core/internal';
 import type { Snapshot } from '../../cluster/snapshot.js';
 import type { TranslateCode } from '../../codes.js';
 import type { Translator } from './exposure.js';
 
 /** The APIRule to enforce: in the version that it really is, and valid under that version's schema. */
-export function readSubject(input: unknown, limits: ApiRuleLimits): Result<ApiRule, TranslateCode> {
+export function readSubject(
+  input: unknown,
+  limits: ApiRuleLimits,
+  isCopy = false,
+): Result<ApiRule, TranslateCode> {
   const version = versionOf(input);
   const origin = isRecord(input) ? originalVersionOf(input) : version;
   // v1beta2 was stored as v1beta1, which loses nothing of it.
@@ -30,12 +35,12 @@ export function readSubject(input: unknown, limits: ApiRuleLimits): Result<ApiRu
     origin === version ||
     (isV2Family(origin) && isV2Family(version)) ||
     (origin === 'v1beta2' && version === 'v1beta1');
-  if (isNative) return parseApiRule(input, { limits });
+  if (isNative) return isCopy ? parseCopy(input, limits) : parseApiRule(input, { limits });
   const view = readApiRule(input, limits);
   if (!view.ok) return view;
-  return parseApiRule(
+  return parseCopy(
     origin === 'v1beta2' ? toVersion(view.value, 'v1beta1', limits) : toOriginalVersion(view.value, limits),
-    { limits },
+    limits,
   );
 }
 
@@ -70,8 +75,15 @@ function requireGateway(found: ValidationDiagnostic): ValidationDiagnostic {
   if (found.code !== 'check-not-run' || !['spec.gateway', 'spec.externalGateway'].includes(field))
     return found;
   const message = `Could not get specified ${field === 'spec.gateway' ? 'Gateway' : 'ExternalGateway'}`;
-  const [hint, upstream] = ['Create it, and pass it in objects.', { attribute: field, message }];
-  return { ...found, code: 'gateway-not-found', severity: 'error', message, hint, upstream };
+  const [remedy, upstream] = [hint`Create it, and pass it in ${OBJECTS}.`, { attribute: field, message }];
+  return {
+    ...found,
+    code: 'gateway-not-found',
+    severity: 'error',
+    message,
+    ...hintMembers(remedy),
+    upstream,
+  };
 }
 
 /** The controller's checks. For a mere translation, those that leave its meaning clear are only warnings. */

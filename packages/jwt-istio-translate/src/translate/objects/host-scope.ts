@@ -1,5 +1,5 @@
 import { apiRuleKeyOf } from '@pureplane/apirule-convert/internal';
-import { compareUtf8 } from '@pureplane/core/internal';
+import { compareUtf8, hint, option } from '@pureplane/core/internal';
 import { hasOther } from '../../cluster/tenancy.js';
 import { clusterHost } from '../../istio/kyma.js';
 import type { Context } from '../context.js';
@@ -38,7 +38,7 @@ export function hostScopeOf(
       'policy-host-unscoped',
       rulePath(rule),
       'In this step the policy names no host, so a Host header with a port gets past the external authorizer.',
-      'Set isolateHost, or use planApiRule, which names the host.',
+      hint`Set ${option('isolateHost')}, as a plan always does.`,
     );
   }
   if (!isIsolated) return usual;

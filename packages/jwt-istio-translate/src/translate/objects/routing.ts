@@ -1,8 +1,9 @@
+import { isGlob } from '@pureplane/apirule-convert/internal';
 import { jsonEqual } from '@pureplane/core/internal';
 import type { StringMatch } from '../../istio/resources.js';
 import type { Context } from '../context.js';
 import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
-import { isGlob, regexesMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
+import { regexesMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
 import { policyPathsToRegex, templateToRegex } from '../paths/route-path.js';
 import { HIDDEN_ROUTE, MISMATCHED_ROUTE, type RoutedRule, UNESCAPED_LITERAL } from '../upstream/routes.js';
 

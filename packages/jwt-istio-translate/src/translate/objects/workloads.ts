@@ -1,5 +1,5 @@
 import { selectorOf } from '@pureplane/apirule-convert/internal';
-import { quote } from '@pureplane/core/internal';
+import { hint, OBJECTS, quote } from '@pureplane/core/internal';
 import type { Tenancy } from '../../cluster/tenancy.js';
 import type { ServiceAddress } from '../../istio/kyma.js';
 import type { WorkloadSelector } from '../../istio/resources.js';
@@ -53,7 +53,7 @@ export function requireSelector(
       'service-not-found',
       at,
       `Policies take their selector from the Service ${named}, which is not among the objects.`,
-      'Pass the Service in objects, or correct its name.',
+      hint`Pass the Service in ${OBJECTS}, or correct its name.`,
     );
   } else if (!settle(MISSING_SELECTOR, at, false, undefined)) {
     report.error(

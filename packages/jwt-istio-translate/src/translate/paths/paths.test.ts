@@ -1,9 +1,10 @@
+import { isGlob } from '@pureplane/apirule-convert/internal';
 import fc from 'fast-check';
 import { RE2JS } from 're2js';
 import { expect, it } from 'vitest';
 import { pathPattern } from '../../simulate/model/pattern.js';
 import { pathCovers, pathsOverlap } from './policy-path.js';
-import { isGlob, regexesMayOverlap, toPolicyPaths } from './regex-path.js';
+import { regexesMayOverlap, toPolicyPaths } from './regex-path.js';
 
 const texts = [0, 1, 2, 3, 4].flatMap((length) =>
   Array.from({ length }).reduce((all) => all.flatMap((text) => [...'ab/'].map((next) => text + next)), ['/']),

@@ -1,15 +1,7 @@
-const WILDCARD = '*';
-const MAX_ALTERNATIVES = 32;
+import { ANY_TEXT, expandRegex, isGlob, LOOSE_DOT } from '@pureplane/apirule-convert/internal';
+
 const MAX_LENGTH = 1024;
 const METACHARACTER = /[\\^$.|?*+()[\]{}]/;
-
-/**
- * Whether a v1beta1 path is plain text and a final star. As a regular expression `/api/*` means `/api` and
- * any number of slashes, which nobody wants; a policy reads it as a prefix, and so do we.
- */
-export function isGlob(path: string): boolean {
-  return /^[^\\^$|?*+()[\]{}]*[^\\^$.|?*+()[\]{}]\*$/.test(path);
-}
 
 /**
  * The paths of a policy that together match what a regular expression does, or `undefined` if there are
@@ -18,62 +10,24 @@ export function isGlob(path: string): boolean {
 export function toPolicyPaths(regex: string): string[] | undefined {
   if (!METACHARACTER.test(regex) || isGlob(regex)) return [regex];
   if (regex === '/.*') return ['/*'];
-  if (regex.length > MAX_LENGTH) return undefined;
-  const reader = { text: regex.replace(/^\^|(?<!\\)\$$/g, ''), at: 0 };
-  const globs = readAlternatives(reader);
-  if (globs === undefined || reader.at < reader.text.length) return undefined;
-  const paths = globs.map(toPolicyPath);
-  return paths.every((path) => path !== undefined) ? [...new Set(paths)] : undefined;
+  // An optional dot is meant as any character.
+  if (regex.length > MAX_LENGTH || /(?<!\\)\.\?/.test(regex)) return undefined;
+  const paths = expandRegex(regex, 'istio')?.map(toPolicyPath);
+  return paths?.every((path) => path !== undefined) ? [...new Set(paths)] : undefined;
 }
 
-function toPolicyPath(glob: string): string | undefined {
+function toPolicyPath(atoms: readonly string[]): string | undefined {
+  // A policy has no other wildcard, and no way to write a literal star or brace.
+  const isWritable = (atom: string): boolean =>
+    atom === ANY_TEXT || atom === LOOSE_DOT || /^[^*{}]$/.test(atom);
+  if (!atoms.every(isWritable)) return undefined;
+  const glob = atoms.map((atom) => (atom === ANY_TEXT ? '*' : atom === LOOSE_DOT ? '.' : atom)).join('');
   const [head = '', tail, ...rest] = glob.split(/\*+/);
   if (tail === undefined) return head || undefined;
   if (rest.length > 0) return undefined;
   if (tail === '') return `${head || '/'}*`;
   // Every path starts with a slash, but one that is also the suffix's first would be counted twice.
   return head === '' || (head === '/' && !tail.startsWith('/')) ? `*${tail}` : undefined;
-}
-
-interface Reader {
-  readonly text: string;
-  at: number;
-}
-
-function take(reader: Reader, expected: string): boolean {
-  const isNext = reader.text.startsWith(expected, reader.at);
-  if (isNext) reader.at += expected.length;
-  return isNext;
-}
-
-function readAlternatives(reader: Reader): string[] | undefined {
-  const alternatives: string[] = [];
-  do {
-    let sequence = [''];
-    while (reader.at < reader.text.length && !'|)'.includes(reader.text.charAt(reader.at))) {
-      const atom = readAtom(reader);
-      if (atom === undefined) return undefined;
-      const choices = take(reader, '?') ? ['', ...atom] : atom;
-      sequence = sequence.flatMap((start) => choices.map((choice) => start + choice));
-      if (alternatives.length + sequence.length > MAX_ALTERNATIVES) return undefined;
-    }
-    alternatives.push(...sequence);
-  } while (take(reader, '|'));
-  return alternatives;
-}
-
-function readAtom(reader: Reader): string[] | undefined {
-  if (take(reader, '.*')) return [WILDCARD];
-  if (take(reader, '(?:') || take(reader, '(')) {
-    const group = readAlternatives(reader);
-    return take(reader, ')') ? group : undefined;
-  }
-  const isEscaped = take(reader, '\\');
-  const character = reader.text.charAt(reader.at++);
-  // A policy has no way to write a literal star or brace.
-  if (isEscaped) return /[^\w*{}]/.test(character) ? [character] : undefined;
-  if (character === '.') return reader.text.charAt(reader.at) === '?' ? undefined : ['.'];
-  return METACHARACTER.test(character) ? undefined : [character];
 }
 
 /** The text that all matches of a pattern start with, and whether there is nothing after it. */

@@ -1,5 +1,5 @@
 import type { FieldPath } from '@pureplane/core';
-import { jsonEqual, type Report } from '@pureplane/core/internal';
+import { hint, jsonEqual, option, type Report } from '@pureplane/core/internal';
 import type { UpstreamDefectCode } from '../../codes.js';
 import type { UpstreamRevision } from '../options.js';
 
@@ -46,7 +46,7 @@ export function createSettle(
           defect.code,
           path,
           `${flaw} ${defect.instead}`,
-          'A cluster that runs it behaves otherwise. Use emulate to see how.',
+          hint`A cluster that runs it behaves otherwise. Use ${option('emulate')} to see how.`,
         );
     }
     return emulate ? theirs : ours;

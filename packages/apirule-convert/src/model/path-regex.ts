@@ -24,10 +24,19 @@ interface Cursor {
 }
 
 /**
- * The alternatives that a regular expression spells out, each a list of atoms, or `undefined` if it uses anything
- * but literals, groups, `|`, `?` and the wildcards above. The expression is parsed, never run.
+ * Whether a v1beta1 path is plain text and a final star. As a regular expression `/api/*` means `/api` and
+ * any number of slashes, which nobody wants; Istio's policies read it as a prefix, and so do we.
  */
-export function expandRegex(source: string): Atom[][] | undefined {
+export function isGlob(path: string): boolean {
+  return /^[^\\^$|?*+()[\]{}]*[^\\^$.|?*+()[\]{}]\*$/.test(path);
+}
+
+/**
+ * The alternatives that a v1beta1 path spells out under a handler, each a list of atoms, or `undefined` if it
+ * uses anything but literals, groups, `|`, `?` and the wildcards above. The expression is parsed, never run.
+ */
+export function expandRegex(source: string, handler: 'ory' | 'istio'): Atom[][] | undefined {
+  if (handler === 'istio' && isGlob(source)) return [[...source.slice(0, -1), ANY_TEXT]];
   const cursor = { source, index: 0 };
   const alternatives = readAlternatives(cursor, 0);
   return cursor.index === source.length ? alternatives : undefined;
@@ -68,9 +77,8 @@ function readSequence(cursor: Cursor, depth: number): Atom[][] | undefined {
 }
 
 function readItem(cursor: Cursor, depth: number): Atom[][] | undefined {
-  const token = new RegExp(TOKEN);
-  token.lastIndex = cursor.index;
-  const [text, wildcard, group, escaped, plain] = token.exec(cursor.source) ?? [];
+  TOKEN.lastIndex = cursor.index;
+  const [text, wildcard, group, escaped, plain] = TOKEN.exec(cursor.source) ?? [];
   if (text === undefined) return undefined;
   cursor.index += text.length;
   if (group !== undefined) {
