@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
 
 const packages = fileURLToPath(new URL('packages', import.meta.url));
+const fuzzMeshes = Number(process.env.FUZZ_MESHES ?? 0);
 
 function suite(
   name: string,
@@ -32,6 +33,10 @@ export default defineConfig({
       }),
       suite('browser', ['packages/integration/browser/**/*.test.ts'], 120_000),
       suite('cluster', ['packages/integration/cluster/**/*.test.ts'], 300_000),
+      // A longer fuzz run needs longer.
+      suite('proxies', ['packages/integration/proxies/**/*.test.ts'], 600_000 + 3000 * fuzzMeshes, {
+        globalSetup: 'packages/integration/proxies/build.ts',
+      }),
       suite('packaging', ['packages/integration/packaging/**/*.test.ts'], 900_000, {
         globalSetup: 'packages/integration/packaging/build.ts',
       }),

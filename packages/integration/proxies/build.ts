@@ -1,0 +1,1 @@
+export { buildPilot as setup } from './harness/pilot.js';

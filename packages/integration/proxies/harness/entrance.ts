@@ -1,0 +1,51 @@
+import type { Cluster, Endpoint } from './cluster.js';
+import { ofKind, selects } from './objects.js';
+import { GATEWAY_NAME, type Pod } from './pods.js';
+import type { Address } from './static-config.js';
+
+/** Each gateway Pod, with the host patterns that Gateways give it. */
+function hostsByGateway({ objects, pods, endpoints }: Cluster): { pod: Pod; hosts: string[] }[] {
+  return pods
+    .filter(({ proxy }) => proxy === 'router')
+    .map((pod) => {
+      const names = endpoints
+        .filter((endpoint) => endpoint.pod === pod)
+        .map(({ service }) => `${service.split('/').reverse().join('.')}.svc.cluster.local`);
+      const istio = ofKind(objects, 'networking.istio.io/Gateway')
+        .filter(({ spec }) => selects(spec.selector ?? {}, pod.labels))
+        .flatMap(({ spec }) =>
+          spec.servers.flatMap(({ hosts }) => hosts.map((host) => host.replace(/.*\//, ''))),
+        );
+      const standard = ofKind(objects, 'gateway.networking.k8s.io/Gateway')
+        .filter(({ metadata, spec }) =>
+          spec.addresses
+            ? spec.addresses.some(({ value }) => names.includes(value))
+            : pod.namespace === metadata.namespace && pod.labels[GATEWAY_NAME] === metadata.name,
+        )
+        .flatMap(({ spec }) => spec.listeners.map(({ hostname = '*' }) => hostname));
+      return { pod, hosts: [...istio, ...standard] };
+    });
+}
+
+/** Where DNS would send an outside client: to the gateway that serves the name most exactly, or else the default one. */
+export function gatewayFor(cluster: Cluster, name: string, port: number): Address {
+  const closeness = (host: string): number =>
+    host === name ? Infinity : host.startsWith('*') && name.endsWith(host.slice(1)) ? host.length : 0;
+  const { pod } = hostsByGateway(cluster)
+    .map(({ pod, hosts }) => ({ pod, score: Math.max(0, ...hosts.map(closeness)) }))
+    .reduce((best, each) => (each.score > best.score ? each : best));
+  const endpoint = cluster.endpoints.find((each) => each.pod === pod && each.servicePort.port === port);
+  return { host: pod.ip, port: endpoint?.port ?? port };
+}
+
+/** Where a caller in the cluster arrives: at a Pod of the Service, on the given port or else the first. */
+export function endpointFor(
+  { endpoints }: Cluster,
+  name: string,
+  port: number | undefined,
+): Endpoint | undefined {
+  const service = name.split('.').slice(0, 2).reverse().join('/');
+  return endpoints.find(
+    (each) => each.service === service && each.servicePort.port === (port ?? each.servicePort.port),
+  );
+}

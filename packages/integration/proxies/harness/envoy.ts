@@ -1,0 +1,43 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { type Process, startProcess } from '../../support/process.js';
+import { requireProgram } from '../../support/programs.js';
+import { findAll, type Resources } from './static-config.js';
+
+// As Istio's bootstrap sets them.
+const RUNTIME = {
+  're2.max_program_size.error_level': 32768,
+  'envoy.reloadable_features.http_reject_path_with_fragment': false,
+};
+
+/** Starts one Envoy that holds all the resources. It throws if any would listen or connect outside loopback. */
+export async function startEnvoy(parts: Resources[]): Promise<Process> {
+  const staticResources = {
+    listeners: parts.flatMap(({ listeners }) => listeners),
+    clusters: parts.flatMap(({ clusters }) => clusters),
+    secrets: parts.flatMap(({ secrets }) => secrets),
+  };
+  const outside = findAll(findAll(staticResources, 'socketAddress'), 'address').filter(
+    (address) => !/^127(\.\d+){3}$/.test(`${address}`),
+  );
+  if (outside.length > 0) throw new Error(`These addresses are not on loopback: ${outside.join(', ')}.`);
+
+  const folder = mkdtempSync(join(tmpdir(), 'pureplane-envoy-'));
+  const file = join(folder, 'bootstrap.json');
+  const bootstrap = {
+    staticResources,
+    layeredRuntime: { layers: [{ name: 'istio', staticLayer: RUNTIME }] },
+    statsConfig: { statsMatcher: { rejectAll: true }, useAllDefaultTags: false },
+  };
+  writeFileSync(file, JSON.stringify(bootstrap));
+  const envoy = startProcess(process.env.ENVOY ?? requireProgram('envoy'), [
+    ...['--config-path', file, '--concurrency', '1', '--disable-hot-restart'],
+    ...['--log-level', 'error', '--component-log-level', 'main:info'],
+  ]);
+  while (envoy.isRunning() && !envoy.output().includes('starting main dispatch loop')) await delay(10);
+  rmSync(folder, { recursive: true });
+  if (!envoy.isRunning()) throw new Error(`Envoy did not start: ${envoy.output().slice(-1000)}`);
+  return envoy;
+}

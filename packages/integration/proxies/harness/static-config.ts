@@ -1,0 +1,145 @@
+import type { JsonObject, JsonValue } from '@pureplane/core';
+import type { Credential, ProxyConfig } from './pilot.js';
+
+/** A host and port on loopback. */
+export interface Address {
+  host: string;
+  port: number;
+}
+
+/** Where a proxy stands, and what stands behind it. */
+export interface Placement {
+  ip: string;
+  /** For a sidecar, the server that stands in for each of the Pod's ports. */
+  workloads: ReadonlyMap<number, Address> | undefined;
+  authorizer: Address;
+  own: Credential;
+  /** The certificate behind every `credentialName`. */
+  serving: Credential;
+}
+
+/** A part of Envoy's static configuration. */
+export interface Resources {
+  listeners: JsonObject[];
+  clusters: JsonObject[];
+  secrets: JsonObject[];
+}
+
+function isObject(value: JsonValue | undefined): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+function objectsIn(value: JsonValue | undefined): JsonObject[] {
+  return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+/** Every value that stands under the key, at any depth. */
+export function findAll(value: JsonValue | undefined, key: string): JsonValue[] {
+  const found: JsonValue[] = [];
+  JSON.stringify(value, (name, each) => {
+    if (name === key) found.push(each);
+    return each;
+  });
+  return found;
+}
+
+function socket({ host, port }: Address): JsonObject {
+  return { socketAddress: { address: host, portValue: port } };
+}
+
+/** The filter chains of a sidecar's inbound listener for one port. */
+export function inboundChains({ listeners }: ProxyConfig, port: number): JsonObject[] {
+  return objectsIn(listeners[0]?.filterChains).filter(
+    ({ filterChainMatch: match }) => isObject(match) && match.destinationPort === port,
+  );
+}
+
+/** Without iptables, a sidecar listens on each of the Pod's ports itself. */
+function bindListeners(config: ProxyConfig, { ip, workloads }: Placement): JsonObject[] {
+  const bind = (listener: JsonObject, port: number): JsonObject => ({
+    ...listener,
+    name: `${ip}:${port}`,
+    address: socket({ host: ip, port }),
+    // Two runs that chose the same address must fail, not share it.
+    enableReusePort: false,
+  });
+  if (!workloads)
+    return config.listeners.map((each) => bind(each, Number(findAll(each.address, 'portValue')[0])));
+  const { useOriginalDst: _, listenerFilters, ...inbound } = config.listeners[0] ?? {};
+  const filters = objectsIn(listenerFilters).filter(
+    ({ name }) => name !== 'envoy.filters.listener.original_dst',
+  );
+  return [...workloads.keys()].map((port) =>
+    bind({ ...inbound, listenerFilters: filters, filterChains: inboundChains(config, port) }, port),
+  );
+}
+
+function staticCluster(
+  cluster: JsonObject,
+  { ip, workloads, authorizer }: Placement,
+  asked: JsonValue[],
+): JsonObject {
+  // Protocol options are left out, so every hop speaks HTTP/1.1.
+  const { name = '', loadAssignment, transportSocket, transportSocketMatches } = cluster;
+  const server = asked.includes(name)
+    ? authorizer
+    : workloads?.get(Number(/^inbound\|(\d+)/.exec(`${name}`)?.[1]));
+  const fixed = { name, type: 'STATIC', connectTimeout: '10s' };
+  if (server) {
+    const endpoints = [{ lbEndpoints: [{ endpoint: { address: socket(server) } }] }];
+    return { ...fixed, loadAssignment: { clusterName: name, endpoints } };
+  }
+  return {
+    ...fixed,
+    loadAssignment: loadAssignment ?? { clusterName: name },
+    upstreamBindConfig: { sourceAddress: { address: ip, portValue: 0 } },
+    ...(transportSocket && { transportSocket }),
+    ...(transportSocketMatches && { transportSocketMatches }),
+  };
+}
+
+function secretsOf({ ip, own, serving }: Placement): JsonObject[] {
+  const pair = ({ cert, key }: Credential): JsonObject => ({
+    certificateChain: { inlineString: cert },
+    privateKey: { inlineString: key },
+  });
+  return [
+    { name: `${ip}/own`, tlsCertificate: pair(own) },
+    { name: `${ip}/serving`, tlsCertificate: pair(serving) },
+    { name: `${ip}/root`, validationContext: { trustedCa: { inlineString: own.root } } },
+  ];
+}
+
+function secretFor(name: string): string {
+  if (name === 'default') return 'own';
+  return name === 'ROOTCA' || name.endsWith('-cacert') ? 'root' : 'serving';
+}
+
+/** Turns what pilot would stream to one proxy into resources that can share an Envoy with other proxies. */
+export function toStaticResources(config: ProxyConfig, placement: Placement): Resources {
+  const { ip } = placement;
+  const clusterNames = new Set(config.clusters.map(({ name }) => name));
+  function adapt(value: JsonValue): JsonValue {
+    if (typeof value === 'string') return clusterNames.has(value) ? `${ip}/${value}` : value;
+    if (Array.isArray(value))
+      return value
+        .filter((each) => !(isObject(each) && each.typedConfig && `${each.name}`.startsWith('istio.')))
+        .map(adapt);
+    return isObject(value) ? adaptObject(value) : value;
+  }
+  function adaptObject({ rds, ...object }: JsonObject): JsonObject {
+    if (object.sdsConfig) return { name: `${ip}/${secretFor(`${object.name}`)}` };
+    if (isObject(rds))
+      object.routeConfig = config.routes.find(({ name }) => name === rds.routeConfigName) ?? {};
+    // What Istio's ALPN filter would offer.
+    if (Array.isArray(object.alpnProtocols) && object.alpnProtocols.includes('istio'))
+      object.alpnProtocols = ['istio-http/1.1'];
+    return Object.fromEntries(Object.entries(object).map(([key, value]) => [key, adapt(value)]));
+  }
+  const authorizers = findAll(findAll(config.listeners, 'serverUri'), 'cluster');
+  return {
+    listeners: bindListeners(config, placement).map(adaptObject),
+    clusters: config.clusters.map((cluster) => adaptObject(staticCluster(cluster, placement, authorizers))),
+    secrets: secretsOf(placement),
+  };
+}
