@@ -1,7 +1,7 @@
 import { generateKeyPairSync, type KeyPairKeyObjectResult, sign } from 'node:crypto';
 import type { JsonObject, JsonValue } from '@pureplane/core';
-import type { Answer, Request, Trial } from './harness/mesh.js';
 import type { Manifest } from './harness/objects.js';
+import type { Answer, Request, Trial } from './harness/trial.js';
 
 /** A token by its content, so that a recording needs no key. */
 export interface Token {

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { afterAll, expect, it } from 'vitest';
+import { readData } from '../support/conformance-data.js';
 import { runTrials } from './harness/mesh.js';
 import { startPilot } from './harness/pilot.js';
 import { toExpectation, toTrial } from './recording.js';
@@ -8,7 +8,7 @@ const pilot = startPilot();
 afterAll(() => pilot.stop());
 
 it('gives the recorded answers', async () => {
-  const recordings = JSON.parse(readFileSync('/work/shared/data/istio/recorded-mesh.json', 'utf8'));
+  const recordings = JSON.parse(readData('istio/recorded-mesh.json'));
   for (let start = 0; start < recordings.length; start += 20) {
     const batch = recordings.slice(start, start + 20);
     const answers = await runTrials(

@@ -38,14 +38,20 @@ export function gatewayFor(cluster: Cluster, name: string, port: number): Addres
   return { host: pod.ip, port: endpoint?.port ?? port };
 }
 
-/** Where a caller in the cluster arrives: at a Pod of the Service, on the given port or else the first. */
-export function endpointFor(
-  { endpoints }: Cluster,
-  name: string,
-  port: number | undefined,
-): Endpoint | undefined {
-  const service = name.split('.').slice(0, 2).reverse().join('/');
-  return endpoints.find(
-    (each) => each.service === service && each.servicePort.port === (port ?? each.servicePort.port),
+/** What a caller in the cluster dials: the Service's address, on the given port or else its first. */
+export function serviceFor(
+  { objects, endpoints }: Cluster,
+  host: string,
+  givenPort: number | undefined,
+): Address & { endpoint: Endpoint | undefined } {
+  const [name, namespace] = host.split('.');
+  const { clusterIP = '', ports } =
+    ofKind(objects, 'Service').find(
+      ({ metadata }) => metadata.name === name && metadata.namespace === namespace,
+    )?.spec ?? {};
+  const port = givenPort ?? ports?.[0]?.port ?? 80;
+  const endpoint = endpoints.find(
+    (each) => each.service === `${namespace}/${name}` && each.servicePort.port === port,
   );
+  return { host: clusterIP, port, endpoint };
 }

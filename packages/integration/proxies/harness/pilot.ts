@@ -16,6 +16,8 @@ export interface ProxyInput {
   ip: string;
   labels: Record<string, string>;
   annotations: Record<string, string>;
+  /** Asks for a sidecar's outbound listeners instead of its inbound one. */
+  isCaller?: boolean;
 }
 
 /** What pilot would send to one Envoy, with the endpoints inside their clusters. */

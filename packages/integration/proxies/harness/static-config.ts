@@ -10,8 +10,11 @@ export interface Address {
 /** Where a proxy stands, and what stands behind it. */
 export interface Placement {
   ip: string;
+  listeners: ReadonlyMap<number, JsonObject>;
+  /** The address that its connections come from. */
+  source: string;
   /** For a sidecar, the server that stands in for each of the Pod's ports. */
-  workloads: ReadonlyMap<number, Address> | undefined;
+  workloads?: ReadonlyMap<number, Address>;
   authorizer: Address;
   own: Credential;
   /** The certificate behind every `credentialName`. */
@@ -47,36 +50,38 @@ function socket({ host, port }: Address): JsonObject {
   return { socketAddress: { address: host, portValue: port } };
 }
 
-/** The filter chains of a sidecar's inbound listener for one port. */
-export function inboundChains({ listeners }: ProxyConfig, port: number): JsonObject[] {
-  return objectsIn(listeners[0]?.filterChains).filter(
-    ({ filterChainMatch: match }) => isObject(match) && match.destinationPort === port,
+/** A gateway's listeners, by port. */
+export function gatewayListeners({ listeners }: ProxyConfig): Map<number, JsonObject> {
+  return new Map(listeners.map((listener) => [Number(findAll(listener.address, 'portValue')[0]), listener]));
+}
+
+/** Without iptables, a sidecar listens on each of the Pod's ports itself, with that port's filter chains. */
+export function inboundListeners(
+  { listeners }: ProxyConfig,
+  ports: Iterable<number>,
+): Map<number, JsonObject> {
+  const { useOriginalDst: _, ...inbound } = listeners[0] ?? {};
+  const listenerFilters = objectsIn(inbound.listenerFilters).filter(
+    ({ name }) => name !== 'envoy.filters.listener.original_dst',
+  );
+  return new Map(
+    [...ports].map((port) => {
+      const filterChains = objectsIn(inbound.filterChains).filter(
+        ({ filterChainMatch: match }) => isObject(match) && match.destinationPort === port,
+      );
+      return [port, { ...inbound, listenerFilters, filterChains }];
+    }),
   );
 }
 
-/** Without iptables, a sidecar listens on each of the Pod's ports itself. */
-function bindListeners(config: ProxyConfig, { ip, workloads }: Placement): JsonObject[] {
-  const bind = (listener: JsonObject, port: number): JsonObject => ({
-    ...listener,
-    name: `${ip}:${port}`,
-    address: socket({ host: ip, port }),
-    // Two runs that chose the same address must fail, not share it.
-    enableReusePort: false,
-  });
-  if (!workloads)
-    return config.listeners.map((each) => bind(each, Number(findAll(each.address, 'portValue')[0])));
-  const { useOriginalDst: _, listenerFilters, ...inbound } = config.listeners[0] ?? {};
-  const filters = objectsIn(listenerFilters).filter(
-    ({ name }) => name !== 'envoy.filters.listener.original_dst',
-  );
-  return [...workloads.keys()].map((port) =>
-    bind({ ...inbound, listenerFilters: filters, filterChains: inboundChains(config, port) }, port),
-  );
+/** A caller's outbound listeners, on ports of their own. Each is named after the address that it stands for. */
+export function outboundListeners({ listeners }: ProxyConfig): Map<number, JsonObject> {
+  return new Map(listeners.map(({ bindToPort: _, ...listener }, index) => [10_000 + index, listener]));
 }
 
 function staticCluster(
   cluster: JsonObject,
-  { ip, workloads, authorizer }: Placement,
+  { source, workloads, authorizer }: Placement,
   asked: JsonValue[],
 ): JsonObject {
   // Protocol options are left out, so every hop speaks HTTP/1.1.
@@ -92,7 +97,7 @@ function staticCluster(
   return {
     ...fixed,
     loadAssignment: loadAssignment ?? { clusterName: name },
-    upstreamBindConfig: { sourceAddress: { address: ip, portValue: 0 } },
+    upstreamBindConfig: { sourceAddress: { address: source, portValue: 0 } },
     ...(transportSocket && { transportSocket }),
     ...(transportSocketMatches && { transportSocketMatches }),
   };
@@ -138,7 +143,15 @@ export function toStaticResources(config: ProxyConfig, placement: Placement): Re
   }
   const authorizers = findAll(findAll(config.listeners, 'serverUri'), 'cluster');
   return {
-    listeners: bindListeners(config, placement).map(adaptObject),
+    listeners: [...placement.listeners].map(([port, listener]) =>
+      // Two runs that chose the same address must fail, not share it.
+      adaptObject({
+        ...listener,
+        name: `${ip}:${port}`,
+        address: socket({ host: ip, port }),
+        enableReusePort: false,
+      }),
+    ),
     clusters: config.clusters.map((cluster) => adaptObject(staticCluster(cluster, placement, authorizers))),
     secrets: secretsOf(placement),
   };

@@ -13,7 +13,7 @@ export interface Message {
 /** How a client connects. */
 export interface Dial extends Address {
   localAddress: string;
-  tls?: { servername?: string; alpn: string; credential?: Credential | undefined } | undefined;
+  tls?: { servername: string; credential?: Credential | undefined } | undefined;
 }
 
 /** Calls back with each message. The proxies and servers here always give a body's length. */
@@ -46,11 +46,17 @@ const contexts = new Map<Credential | undefined, SecureContext>();
 function open({ tls, ...address }: Dial): Socket {
   const socket = connect({ ...address, noDelay: true });
   if (!tls) return socket;
-  const { credential, alpn, ...name } = tls;
+  const { credential, servername } = tls;
   const secureContext = contexts.get(credential) ?? createSecureContext({ ...credential, ca: [] });
   contexts.set(credential, secureContext);
   // The server's certificate is not what is being tested.
-  return connectTls({ socket, secureContext, ...name, ALPNProtocols: [alpn], rejectUnauthorized: false });
+  return connectTls({
+    socket,
+    secureContext,
+    servername,
+    ALPNProtocols: ['http/1.1'],
+    rejectUnauthorized: false,
+  });
 }
 
 /** Writes requests as they are given, since HTTP clients normalize paths. One request at a time. */

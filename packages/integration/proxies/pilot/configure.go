@@ -36,6 +36,8 @@ type proxyInput struct {
 	Type                                model.NodeType
 	Name, Namespace, ServiceAccount, IP string
 	Labels, Annotations                 map[string]string
+	// Of a sidecar, whether its outbound listeners are wanted instead of the inbound one.
+	IsCaller bool
 }
 
 type proxyOutput struct {
@@ -104,6 +106,9 @@ func generate(t test.Failer, server *xds.FakeDiscoveryServer, p proxyInput) prox
 		},
 	})
 	listeners := slices.Filter(server.Listeners(proxy), func(l *listener.Listener) bool {
+		if p.IsCaller {
+			return l.Name != model.VirtualInboundListenerName && l.Name != model.VirtualOutboundListenerName
+		}
 		return p.Type == model.Router || l.Name == model.VirtualInboundListenerName
 	})
 	output := proxyOutput{
