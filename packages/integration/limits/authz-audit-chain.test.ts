@@ -159,7 +159,7 @@ describe('an audit log', () => {
   it('is streamed past any number of bad lines', () => {
     const { records, diagnostics } = authz.createAuditLogReader().read(`${fill('x\n', 4 * MiB)}${event}\n`);
     expect(records.map(({ line }) => line)).toEqual([2 * MiB + 1]);
-    expect([diagnostics.length, limitIn(diagnostics.at(-1).message)]).toEqual([10_001, 'maxDiagnostics']);
+    expect([diagnostics.length, limitIn(diagnostics.at(-1).message)]).toEqual([10_000, 'maxDiagnostics']);
   });
 
   it('may be deep, and have lines that never close', () => {

@@ -1,11 +1,11 @@
 import type { NewObject, Result } from '@pureplane/core';
-import { compareUtf8, fail, remember, succeed } from '@pureplane/core/internal';
+import { checkOptions, compareUtf8, FLAG, remember, succeed } from '@pureplane/core/internal';
 import { buildGrant, mergeRules, ruleFor, subjectOf } from '../explain/least-privilege.js';
 import type { AuthzCode } from '../model/codes.js';
 import type { Placement } from '../policy/manifests.js';
 import { type Rule, ruleKey, type Subject } from '../policy/objects.js';
 import type { AuditRecord } from './event.js';
-import { checkIterable, questionsOf, Skipped } from './questions.js';
+import { isIterable, notRecords, questionsOf, Skipped } from './questions.js';
 
 /** Options of {@link draftRoles}. */
 export interface DraftRolesOptions {
@@ -32,10 +32,11 @@ interface Draft {
  */
 export function draftRoles(
   records: Iterable<AuditRecord>,
-  { users, includeRefused = false, namePrefix = 'drafted' }: DraftRolesOptions = {},
+  options: DraftRolesOptions = {},
 ): Result<NewObject[], AuthzCode> {
-  const invalid = checkIterable(records);
-  if (invalid) return fail([invalid]);
+  checkOptions(options, { includeRefused: FLAG });
+  const { users, includeRefused = false, namePrefix = 'drafted' } = options;
+  if (!isIterable(records)) return notRecords();
   const [drafts, skipped] = [new Map<string, Draft>(), new Skipped()];
   const wanted = users && new Set(users);
   for (const { about, cluster, attributes, decision } of questionsOf(records, skipped)) {

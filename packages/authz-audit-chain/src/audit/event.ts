@@ -1,7 +1,9 @@
 import type { Diagnostic, LimitOptions, Result } from '@pureplane/core';
 import {
+  CappedList,
   conclude,
   createReporter,
+  Fields,
   fail,
   isRecord,
   limitExceeded,
@@ -15,8 +17,6 @@ import {
 } from '../chain/annotations.js';
 import { NO_ATTRIBUTES, type RequestAttributes, type User } from '../model/attributes.js';
 import type { AuthzCode } from '../model/codes.js';
-import { isFull, truncate } from '../model/diagnostics.js';
-import { Fields } from '../model/fields.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { CLUSTER_ANNOTATION, WORKSPACE_ANNOTATION } from '../model/names.js';
 import { closeStep, decidingSteps, type Evaluation, openStep, type TraceStep } from '../model/trace.js';
@@ -135,8 +135,8 @@ function readOutcome(
 export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Result<AuditRecord, AuthzCode> {
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   const domains = options.domains ?? KCP_AUDIT_DOMAINS;
-  const diagnostics: Diagnostic<AuthzCode>[] = [];
-  const report = createReporter(diagnostics);
+  const capped = new CappedList<Diagnostic<AuthzCode>>(limits);
+  const [diagnostics, report] = [capped.items, createReporter(capped)];
   // A log pipeline may drop `kind`, and the items of an EventList have none.
   if (
     !isRecord(input) ||
@@ -151,9 +151,7 @@ export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Res
     );
     return fail(diagnostics);
   }
-  const event = new Fields(input, (path, message) => {
-    if (!isFull(diagnostics, limits)) report.error('event-invalid', path, message);
-  });
+  const event = new Fields(input, (path, message) => report.error('event-invalid', path, message));
   if (typeof input.requestURI === 'string' && input.requestURI.length > limits.maxFieldBytes)
     return fail([limitExceeded('The URL', 'maxFieldBytes', limits, ['requestURI'])]);
   const annotations = event.map('annotations', (entries, key) => entries.text(key));
@@ -192,7 +190,7 @@ export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Res
       ),
     ],
   };
-  return conclude(record, truncate(diagnostics, limits));
+  return conclude(record, diagnostics);
 }
 
 /** Some log pipelines write every value as text. */

@@ -1,7 +1,6 @@
 import type { Diagnostic, Limits } from '@pureplane/core';
-import { limitExceeded } from '@pureplane/core/internal';
+import { limitExceeded, measureJson, parseJson } from '@pureplane/core/internal';
 import type { AuthzCode } from '../model/codes.js';
-import { parseJson } from '../model/json.js';
 import type { Line } from './lines.js';
 
 /** Why a part of a log was skipped. */
@@ -37,18 +36,9 @@ function skippedFor(limit: 'maxInputBytes' | 'maxValues', limits: Limits): Fault
 
 const LIST_START = /"items"\s*:\s*\[$/;
 
-/** How many more brackets a line opens than it closes. A JSON string never spans lines. */
-function depthChange(text: string): number {
-  let change = 0;
-  let isInString = false;
-  for (let index = 0; index < text.length; index++) {
-    const character = text[index];
-    if (character === '"') isInString = !isInString;
-    else if (isInString) index += character === '\\' ? 1 : 0;
-    else if (character === '{' || character === '[') change++;
-    else if (character === '}' || character === ']') change--;
-  }
-  return change;
+/** The brackets that are open after a line. A JSON string never spans lines. */
+function depthAfter(text: string, open = 0): number {
+  return measureJson(text, 0, Infinity, Infinity, open).depth;
 }
 
 function parse(line: number, text: string, limits: Limits): Frame {
@@ -105,15 +95,15 @@ export class Framer {
   private start(line: number, text: string): Frame[] {
     if (this.list && (this.list.isPastItems ? !text.startsWith('{') : text.startsWith(']'))) {
       this.list.isPastItems = true;
-      this.list.depth += depthChange(text);
+      this.list.depth = depthAfter(text, this.list.depth);
       if (this.list.depth <= 0) this.list = undefined;
     } else if (text === '{') {
       this.object = { line, lines: [text], length: 1, depth: 1 };
     } else if (
       text === '[' ||
-      (text.endsWith('[') && text.startsWith('{') && LIST_START.test(text) && depthChange(text) === 2)
+      (text.endsWith('[') && text.startsWith('{') && LIST_START.test(text) && depthAfter(text) === 2)
     ) {
-      this.list = { line, depth: depthChange(text), isPastItems: false };
+      this.list = { line, depth: depthAfter(text), isPastItems: false };
     } else {
       return [parse(line, text, this.limits)];
     }
@@ -121,7 +111,7 @@ export class Framer {
   }
 
   private extend(object: OpenObject, text: string): Frame[] {
-    object.depth += depthChange(text);
+    object.depth = depthAfter(text, object.depth);
     object.length += text.length;
     object.lines.push(text);
     if (object.length > this.limits.maxInputBytes) object.excess ??= skippedFor('maxInputBytes', this.limits);

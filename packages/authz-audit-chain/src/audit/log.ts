@@ -1,7 +1,17 @@
 import type { Diagnostic, Result } from '@pureplane/core';
-import { fail, isRecord, limitExceeded, resolveLimits, succeed } from '@pureplane/core/internal';
-import type { AuthzCode } from '../model/codes.js';
-import { isFull, truncate } from '../model/diagnostics.js';
+import {
+  CappedList,
+  capDiagnostics,
+  fail,
+  hint,
+  hintMembers,
+  isRecord,
+  limitExceeded,
+  limitOption,
+  resolveLimits,
+  succeed,
+} from '@pureplane/core/internal';
+import { type AuthzCode, invalid } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { type AuditOptions, type AuditRecord, parseAuditEvent } from './event.js';
 import { type Fault, type Frame, Framer } from './framing.js';
@@ -19,6 +29,12 @@ export interface AuditLogReader {
   read(chunk: string | Uint8Array): AuditBatch;
   /** Ends the log, and gives the requests that were still open, such as watches. */
   end(): AuditBatch;
+}
+
+/** A batch that is being collected. */
+interface OpenBatch {
+  readonly records: AuditRecord[];
+  readonly diagnostics: CappedList<Diagnostic<AuthzCode>>;
 }
 
 const OPEN_STAGES = ['RequestReceived', 'ResponseStarted'];
@@ -49,12 +65,11 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
   const [splitter, framer] = [new LineSplitter(limits.maxInputBytes), new Framer(limits)];
   const open = new Map<string, AuditRecord>();
 
-  const warn = ({ diagnostics }: AuditBatch, line: number, fault: Fault, effect = ''): void => {
-    if (isFull(diagnostics, limits)) return;
+  const warn = ({ diagnostics }: OpenBatch, line: number, fault: Fault, effect = ''): void => {
     const message = `At line ${line}: ${fault.message}${effect && ` ${effect}`}`;
     diagnostics.push({ ...fault, severity: 'warning', message, position: { line, column: 1 } });
   };
-  const settle = (record: AuditRecord, line: number, batch: AuditBatch): void => {
+  const settle = (record: AuditRecord, line: number, batch: OpenBatch): void => {
     const { records } = batch;
     // A client can choose its audit ID, so the ID alone would let one request hide another.
     const key = `${record.auditID} ${record.time}`;
@@ -70,7 +85,7 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
     for (const record of open.values()) records.push(record);
     open.clear();
   };
-  const consume = (frames: readonly Frame[], batch: AuditBatch): void => {
+  const consume = (frames: readonly Frame[], batch: OpenBatch): void => {
     for (const frame of frames) {
       const { line } = frame;
       if ('fault' in frame) {
@@ -94,28 +109,24 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
       }
     }
   };
+  const collect = (fill: (batch: OpenBatch) => void): AuditBatch => {
+    const batch: OpenBatch = { records: [], diagnostics: new CappedList(limits) };
+    fill(batch);
+    return { records: batch.records, diagnostics: batch.diagnostics.items };
+  };
   return {
-    read: (chunk) => {
-      const batch: AuditBatch = { records: [], diagnostics: [] };
-      if (typeof chunk !== 'string' && !(chunk instanceof Uint8Array)) {
-        batch.diagnostics.push({
-          code: 'input-invalid',
-          severity: 'error',
-          path: [],
-          message: 'Expected text or bytes.',
-        });
-      } else {
-        for (const line of splitter.push(chunk)) consume(framer.push(line), batch);
-      }
-      return { records: batch.records, diagnostics: truncate(batch.diagnostics, limits) };
-    },
-    end: () => {
-      const batch: AuditBatch = { records: [], diagnostics: [] };
-      for (const line of splitter.end()) consume(framer.push(line), batch);
-      consume(framer.end(), batch);
-      flush(batch.records);
-      return { records: batch.records, diagnostics: truncate(batch.diagnostics, limits) };
-    },
+    read: (chunk) =>
+      typeof chunk === 'string' || chunk instanceof Uint8Array
+        ? collect((batch) => {
+            for (const line of splitter.push(chunk)) consume(framer.push(line), batch);
+          })
+        : { records: [], diagnostics: invalid('Expected text or bytes.').diagnostics },
+    end: () =>
+      collect((batch) => {
+        for (const line of splitter.end()) consume(framer.push(line), batch);
+        consume(framer.end(), batch);
+        flush(batch.records);
+      }),
   };
 }
 
@@ -140,17 +151,18 @@ export function parseAuditLog(
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   const { records, diagnostics }: AuditBatch = { records: [], diagnostics: [] };
   const refuse = (what: string, limit: keyof AuthzLimits): Result<never, AuthzCode> => {
-    const hint = `Stream the log through createAuditLogReader, or raise limits.${limit}.`;
+    const remedy = hintMembers(hint`Read the log in parts, or raise ${limitOption(limit)}.`);
     return fail([
-      { ...limitExceeded(what, limit, limits), hint },
-      ...diagnostics.slice(0, limits.maxDiagnostics),
+      { ...limitExceeded(what, limit, limits), ...remedy },
+      ...capDiagnostics(diagnostics, limits),
     ]);
   };
   for (const batch of batchesOf(input, createAuditLogReader(options))) {
     for (const record of batch.records) records.push(record);
     for (const diagnostic of batch.diagnostics) diagnostics.push(diagnostic);
     if (records.length > limits.maxResults) return refuse('The number of records', 'maxResults');
-    if (isFull(diagnostics, limits)) return refuse('The number of warnings', 'maxDiagnostics');
+    if (diagnostics.length >= limits.maxDiagnostics)
+      return refuse('The number of warnings', 'maxDiagnostics');
   }
   if (records.length > 0 || diagnostics.length === 0) return succeed(records, diagnostics);
   return fail(diagnostics.map((diagnostic) => ({ ...diagnostic, severity: 'error' })));

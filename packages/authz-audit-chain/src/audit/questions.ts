@@ -1,7 +1,7 @@
-import type { Diagnostic } from '@pureplane/core';
+import type { Diagnostic, Result } from '@pureplane/core';
 import { isRecord } from '@pureplane/core/internal';
 import { type RequestAttributes, readAttributes } from '../model/attributes.js';
-import type { AuthzCode } from '../model/codes.js';
+import { type AuthzCode, invalid } from '../model/codes.js';
 import { type Decision, isDecision } from '../model/verdict.js';
 
 /** A question from a log, with the answer that it got. */
@@ -33,17 +33,14 @@ export class Skipped {
   }
 }
 
-/** The refusal of records that cannot be walked, or `undefined` if they can. */
-export function checkIterable(records: unknown): Diagnostic<AuthzCode> | undefined {
-  if (typeof records === 'object' && records !== null && Symbol.iterator in records) return undefined;
-  const hint = 'Read the log with parseAuditLog or createAuditLogReader first.';
-  return {
-    code: 'input-invalid',
-    severity: 'error',
-    path: [],
-    message: 'Expected a list of audit records.',
-    hint,
-  };
+/** Whether records can be walked. */
+export function isIterable(records: unknown): records is Iterable<unknown> {
+  return typeof records === 'object' && records !== null && Symbol.iterator in records;
+}
+
+/** The failure for records that cannot. */
+export function notRecords(): Result<never, AuthzCode> {
+  return invalid('Expected a list of audit records.', 'Parse the log first.');
 }
 
 /** The questions in some records. They may have been stored and read back, so their shape is checked. */

@@ -1,12 +1,12 @@
 import type { Result } from '@pureplane/core';
-import { fail, succeed } from '@pureplane/core/internal';
+import { succeed } from '@pureplane/core/internal';
 import { traceDecision } from '../chain/evaluate.js';
 import type { Authorizer } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
 import type { Evaluation } from '../model/trace.js';
 import type { Decision } from '../model/verdict.js';
 import type { AuditRecord } from './event.js';
-import { checkIterable, questionsOf, Skipped } from './questions.js';
+import { isIterable, notRecords, questionsOf, Skipped } from './questions.js';
 
 /** Options of {@link replayAuditLog}. */
 export interface ReplayOptions {
@@ -44,8 +44,7 @@ export function replayAuditLog(
   authorizer: Authorizer,
   { baseline }: ReplayOptions = {},
 ): Result<Replay, AuthzCode> {
-  const invalid = checkIterable(records);
-  if (invalid) return fail([invalid]);
+  if (!isIterable(records)) return notRecords();
   const [flips, skipped] = [new Map<string, Flip>(), new Skipped()];
   let replayed = 0;
   for (const { auditID, about, cluster, attributes, decision, bypassedPolicy } of questionsOf(

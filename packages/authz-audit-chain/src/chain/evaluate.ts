@@ -1,5 +1,11 @@
+import { checkOptions } from '@pureplane/core/internal';
 import { type Attributes, type RequestAttributes, readAttributes } from '../model/attributes.js';
-import type { AsyncAuthorizer, AuthorizationOptions, Authorizer } from '../model/authorizer.js';
+import {
+  type AsyncAuthorizer,
+  type AuthorizationOptions,
+  type Authorizer,
+  WHERE_OPTIONS,
+} from '../model/authorizer.js';
 import { decidingSteps, type Evaluation, openStep, type TraceStep } from '../model/trace.js';
 import { invalidInput, type Verdict } from '../model/verdict.js';
 import { brokenStep, guardAuthorizer } from './guard.js';
@@ -60,6 +66,7 @@ export async function runFlowAsync<T>(authorizer: AsyncAuthorizer, flow: Flow<T>
 }
 
 function* decisionFlow(input: Attributes, options: TraceDecisionOptions): Flow<Evaluation> {
+  checkOptions(options, WHERE_OPTIONS);
   const attributes = readAttributes(input);
   if (typeof attributes !== 'string') return yield { ...options, about: 'request', attributes };
   return {

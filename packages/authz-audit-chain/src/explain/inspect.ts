@@ -1,8 +1,8 @@
 import type { Result } from '@pureplane/core';
-import { fail, limitExceeded, succeed } from '@pureplane/core/internal';
+import { checkOptions, fail, limitExceeded, succeed } from '@pureplane/core/internal';
 import { parseAttributes } from '../model/attributes.js';
-import type { AsyncAuthorizer, AuthorizationOptions } from '../model/authorizer.js';
-import type { AuthzCode } from '../model/codes.js';
+import { type AsyncAuthorizer, type AuthorizationOptions, WHERE_OPTIONS } from '../model/authorizer.js';
+import { type AuthzCode, invalid } from '../model/codes.js';
 import type { AuthzLimits } from '../model/limits.js';
 import { type Inspection, type Inspector, inspectorsOf, type Requirement } from '../policy/inspector.js';
 import { bindingsFor, type Finding } from './survey.js';
@@ -19,9 +19,10 @@ export function inspect(
     inspections.push(inspection);
   }
   if (inspections.length > 0) return succeed(inspections);
-  const message = 'The authorizer holds no RBAC policy to look into.';
-  const hint = 'Pass an RBAC or kcp authorizer, or a chain built around one. traceDecision takes any.';
-  return fail([{ code: 'input-invalid', severity: 'error', path: [], message, hint }]);
+  return invalid(
+    'The authorizer holds no RBAC policy to look into.',
+    'Pass an RBAC or kcp authorizer, or a chain built around one.',
+  );
 }
 
 /** What each policy of an authorizer would be asked. */
@@ -30,6 +31,7 @@ export function requirementsOf(
   attributes: unknown,
   options: AuthorizationOptions,
 ): Result<Requirement[], AuthzCode> {
+  checkOptions(options, WHERE_OPTIONS);
   const request = parseAttributes(attributes);
   if (!request.ok) return request;
   const inspected = inspect(authorizer, (inspector) => inspector(request.value, options));

@@ -3,9 +3,7 @@ import { append, compareUtf8, isDnsLabel } from '@pureplane/core/internal';
 import { combinedResource, type RequestAttributes, type User } from '../model/attributes.js';
 import { splitServiceAccount } from '../model/names.js';
 import { bindingManifest, type Placement, roleManifest } from '../policy/manifests.js';
-import { type Rule, ruleKey, type Subject, toPolicyRule } from '../policy/objects.js';
-
-const NO_RULE: Rule = { verbs: [], apiGroups: [], resources: [], resourceNames: [], nonResourceURLs: [] };
+import { NO_RULE, type Rule, ruleKey, type Subject, toPolicyRule } from '../policy/objects.js';
 
 /**
  * The rule that allows one request and as little else as RBAC can express. There is none for a request that

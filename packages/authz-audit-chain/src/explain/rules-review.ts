@@ -1,5 +1,5 @@
 import type { LimitOptions } from '@pureplane/core';
-import { resolveLimits, valueAt } from '@pureplane/core/internal';
+import { checkOptions, resolveLimits, valueAt } from '@pureplane/core/internal';
 import type { UserInfo } from '../model/attributes.js';
 import type { AsyncAuthorizer } from '../model/authorizer.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
@@ -42,6 +42,7 @@ export function handleRulesReview(
   review: unknown,
   options: RulesReviewOptions,
 ): RulesReview {
+  checkOptions(options, {});
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   const body = readBody(review, limits);
   const given = body.ok ? valueAt(body.value, ['spec', 'namespace']) : undefined;

@@ -1,22 +1,32 @@
-import type { Diagnostic, LimitOptions, ObjectLike, Result } from '@pureplane/core';
-import { conclude, fail, resolveLimits } from '@pureplane/core/internal';
+import type { Diagnostic, LimitOptions, Objects, Result } from '@pureplane/core';
+import {
+  CappedList,
+  checkOptions,
+  conclude,
+  FLAG,
+  fail,
+  listOf,
+  oneOf,
+  required,
+  resolveLimits,
+} from '@pureplane/core/internal';
 import { alwaysAllowGroups, alwaysAllowPaths } from '../chain/always-allow.js';
 import { authorizeWith, guardAuthorizer } from '../chain/guard.js';
 import { type Step, tracedStep, unionStep } from '../chain/steps.js';
 import type { RequestAttributes } from '../model/attributes.js';
 import { type AsyncAuthorizer, type Authorizer, FRONTEND, type Frontend } from '../model/authorizer.js';
-import type { AuthzCode } from '../model/codes.js';
-import { truncate } from '../model/diagnostics.js';
+import type { AuthzCode, Findings } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { TARGET_CLUSTER_EXTRA } from '../model/names.js';
 import { verdictOf } from '../model/verdict.js';
 import { INSPECTORS, type Inspectable, type Inspector } from '../policy/inspector.js';
 import { loadEvent, loadObjects, type Review, type WatchEvent } from '../policy/load.js';
+import { POLICY_OPTIONS } from '../policy/read.js';
 import { createGates, createNumberedChain, identityNotes, obstaclesOf, requirementOf } from './chain.js';
 import { createFrontend } from './frontend.js';
 import { type Inquiry, inquire } from './inquiry.js';
 import { createLoader, type ShardOptions } from './load.js';
-import { assertProfile, type KcpProfile } from './names.js';
+import { type KcpProfile, PROFILE } from './names.js';
 import { Shard } from './shard.js';
 
 /** A member of kcp's outermost union. `RBAC` is the numbered chain. */
@@ -27,7 +37,7 @@ export interface KcpAuthorizerOptions<Webhook = Authorizer> extends ShardOptions
   /** The release of kcp to follow. */
   readonly profile: KcpProfile;
   /** What the cache server holds of all shards. */
-  readonly globalObjects?: readonly ObjectLike[] | undefined;
+  readonly globalObjects?: Objects | undefined;
   /** By default `system:masters`. */
   readonly alwaysAllowGroups?: readonly string[] | undefined;
   /** By default `/healthz`, `/readyz` and `/livez`. */
@@ -62,18 +72,24 @@ const DEFAULT_ORDER: readonly KcpMember[] = ['AlwaysAllowGroups', 'AlwaysAllowPa
  * // { decision: 'Allowed', reason: 'access granted' }
  */
 export function createKcpAuthorizer(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: KcpAuthorizerOptions,
 ): Result<KcpAuthorizer, AuthzCode>;
 export function createKcpAuthorizer(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: KcpAuthorizerOptions<AsyncAuthorizer>,
 ): Result<AsyncKcpAuthorizer, AuthzCode>;
 export function createKcpAuthorizer(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: KcpAuthorizerOptions<AsyncAuthorizer>,
 ): Result<AsyncKcpAuthorizer, AuthzCode> {
-  assertProfile(options?.profile);
+  const rules = { profile: required(PROFILE), order: listOf(oneOf(...DEFAULT_ORDER)) };
+  checkOptions<Pick<KcpAuthorizerOptions, 'profile' | 'order'>>(options, rules, TypeError);
+  checkOptions<ShardOptions & Pick<KcpAuthorizerOptions, 'auditAllReviews'>>(options, {
+    ...POLICY_OPTIONS,
+    auditAllReviews: FLAG,
+    failClosedOnMissingExport: FLAG,
+  });
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   const gates = createGates(options.failClosedOnMissingExport === true);
   const shard = new Shard(options.profile, limits);
@@ -96,20 +112,24 @@ export function createKcpAuthorizer(
     global: createLoader(shard, 'global', options),
   };
 
-  const diagnostics: Diagnostic<AuthzCode>[] = [];
+  const diagnostics = new CappedList<Diagnostic<AuthzCode>>(limits);
+  const findings: Findings = { push: (found) => diagnostics.push(escalate(found)) };
   const reviews: Review[] = [];
-  const hasLocal = loadObjects(objects, loaders.local, limits, diagnostics, reviews);
-  const hasGlobal = loadObjects(options.globalObjects ?? [], loaders.global, limits, diagnostics, reviews);
-  if (!hasLocal || !hasGlobal) return fail(diagnostics);
+  const hasLocal = loadObjects(objects, loaders.local, limits, findings, reviews);
+  const hasGlobal = loadObjects(options.globalObjects ?? [], loaders.global, limits, findings, reviews);
+  if (!hasLocal || !hasGlobal) return fail(diagnostics.items);
   for (const review of reviews) review();
 
   const authorizer: AsyncKcpAuthorizer & Inspectable & { [FRONTEND]: Frontend } = {
     authorize: authorizeWith(chain),
-    update: (event, { store = 'local' } = {}) => loadEvent(event, loaders[store], limits),
+    update: (event, where = {}) => {
+      checkOptions(where, { store: oneOf('local', 'global') }, TypeError);
+      return loadEvent(event, loaders[where.store ?? 'local'], limits);
+    },
     [FRONTEND]: createFrontend(shard, options.auditAllReviews === true),
     [INSPECTORS]: [inspector],
   };
-  return conclude(authorizer, truncate(diagnostics.map(escalate), limits));
+  return conclude(authorizer, diagnostics.items);
 }
 
 /** An APIBinding that is left out takes its ceiling with it, so that cannot be a mere warning. */
@@ -144,9 +164,6 @@ function createUnion(
     RBAC: [inquiring(numbered)],
     Webhook: webhook ? [inquiring(tracedStep('webhook', false, askForEachUser(webhook)))] : [],
   };
-  if (!order.every((name) => DEFAULT_ORDER.includes(name))) {
-    throw new TypeError(`order may hold only ${DEFAULT_ORDER.join(', ')}.`);
-  }
   return unionStep(order.flatMap((name) => members[name]));
 }
 

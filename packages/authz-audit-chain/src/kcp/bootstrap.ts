@@ -1,15 +1,16 @@
 import type { NewObject } from '@pureplane/core';
+import { checkOptions, required } from '@pureplane/core/internal';
 import { AUTHENTICATED, BINDING_PREFIX, MASTERS, REVIEW_GROUP } from '../model/names.js';
 import { bindingManifest, roleManifest } from '../policy/manifests.js';
 import type { PolicyRule } from '../policy/objects.js';
 import {
   ADMIN_GROUP,
-  assertProfile,
   BOOTSTRAP_CLUSTER,
   BOOTSTRAPPER_GROUP,
   CLUSTER_ADMIN_GROUP,
   EXTERNAL_CLUSTER_ADMIN_GROUP,
   type KcpProfile,
+  PROFILE,
 } from './names.js';
 
 function on(apiGroup: string, resources: string, verbs: string): PolicyRule {
@@ -78,7 +79,7 @@ function externalAdminRules(): PolicyRule[] {
  * createKcpAuthorizer([...buildBootstrapPolicy('0.32'), ...objects], { profile: '0.32' });
  */
 export function buildBootstrapPolicy(profile: KcpProfile): NewObject[] {
-  assertProfile(profile);
+  checkOptions({ profile }, { profile: required(PROFILE) }, TypeError);
   const tenancyReader = [
     on('tenancy.kcp.io', 'workspaces workspacetypes', 'get list watch'),
     on('core.kcp.io', 'logicalclusters', 'get list watch'),

@@ -1,6 +1,5 @@
-import { getOwn, isRecord, limitExceeded } from '@pureplane/core/internal';
+import { Fields, getOwn, isRecord, limitExceeded } from '@pureplane/core/internal';
 import { NO_USER, type User } from '../model/attributes.js';
-import { Fields } from '../model/fields.js';
 import type { AuthzLimits } from '../model/limits.js';
 import {
   ANONYMOUS,

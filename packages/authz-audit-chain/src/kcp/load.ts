@@ -1,8 +1,15 @@
-import { type Diagnostic, refOf } from '@pureplane/core';
-import { type ClusterObject, createReporter, groupOf, quote } from '@pureplane/core/internal';
-import type { AuthzCode } from '../model/codes.js';
-import { isFull } from '../model/diagnostics.js';
-import { Fields } from '../model/fields.js';
+import { refOf } from '@pureplane/core';
+import {
+  type ClusterObject,
+  createReporter,
+  Fields,
+  groupOf,
+  hint,
+  OBJECTS,
+  option,
+  quote,
+} from '@pureplane/core/internal';
+import type { Findings } from '../model/codes.js';
 import { CLUSTER_ANNOTATION } from '../model/names.js';
 import { applyRbacObject, type Change, type Loader, type Review } from '../policy/load.js';
 import { isRbacKind, type PolicyOptions } from '../policy/read.js';
@@ -29,18 +36,14 @@ function isKcpKind(apiVersion: string, kind: string): boolean {
 
 /** Takes objects into one of a shard's two stores. */
 export function createLoader(shard: Shard, store: StoreName, options: ShardOptions): Loader {
-  const apply = (
-    object: ClusterObject,
-    change: Change,
-    diagnostics: Diagnostic<AuthzCode>[],
-  ): Review | undefined => {
+  const apply = (object: ClusterObject, change: Change, diagnostics: Findings): Review | undefined => {
     const cluster = object.metadata.annotations?.[CLUSTER_ANNOTATION] || options.defaultCluster;
     if (!cluster) {
       createReporter(diagnostics, refOf(object)).warning(
         'cluster-missing',
         ['metadata', 'annotations', CLUSTER_ANNOTATION],
         'Ignored, since it names no logical cluster.',
-        'Set the annotation, or pass the option defaultCluster.',
+        hint`Set the annotation, or pass ${option('defaultCluster')}.`,
       );
       return undefined;
     }
@@ -67,14 +70,13 @@ function applyKcpObject(
   object: ClusterObject,
   change: Change,
   { shard, store, cluster, options }: Target,
-  diagnostics: Diagnostic<AuthzCode>[],
+  diagnostics: Findings,
 ): Review | undefined {
   const report = createReporter(diagnostics, refOf(object));
   const { name = '', annotations = {} } = object.metadata;
   const path = annotations[PATH_ANNOTATION] ?? '';
   let isReadable = true;
   const fields = new Fields(object, (at, message) => {
-    if (!isReadable && isFull(diagnostics, shard.limits)) return;
     isReadable = false;
     report.error('input-invalid', at, message, 'Correct the field: access could widen without the object.');
   });
@@ -115,7 +117,9 @@ function applyKcpObject(
         'export-missing',
         ['spec', 'reference', 'export'],
         `The APIExport ${wanted} is in neither store, so in cluster ${quote(cluster)} ${effect}.`,
-        `Add it to objects or globalObjects${isClosed ? '' : ', or pass failClosedOnMissingExport'}.`,
+        isClosed
+          ? hint`Add it to ${OBJECTS}.`
+          : hint`Add it to ${OBJECTS}, or pass ${option('failClosedOnMissingExport')}.`,
       );
     };
   }

@@ -1,3 +1,5 @@
+import { type OptionRules, oneOf } from '@pureplane/core/internal';
+
 /** The release of kcp whose chain is followed. */
 export type KcpProfile = '0.11' | '0.32';
 
@@ -21,7 +23,5 @@ export const ORIGIN_EXTRA: Readonly<Record<KcpProfile, string>> = {
 export const SCOPES_EXTRA = 'authentication.kcp.io/scopes';
 export const WARRANT_EXTRA = 'authorization.kcp.io/warrant';
 
-/** Refuses a profile that is not one. There is no default, since the two decide differently. */
-export function assertProfile(profile: unknown): void {
-  if (profile !== '0.11' && profile !== '0.32') throw new TypeError("profile must be '0.11' or '0.32'.");
-}
+/** A profile has no default, since the two decide differently. */
+export const PROFILE: OptionRules<{ profile: KcpProfile }>['profile'] = /* @__PURE__ */ oneOf('0.11', '0.32');

@@ -1,5 +1,6 @@
 import type { Result } from '@pureplane/core';
-import { fail, isRecord, succeed } from '@pureplane/core/internal';
+import { isRecord, succeed } from '@pureplane/core/internal';
+import { invalid } from './codes.js';
 
 /** A user as authentication describes them. Nothing adds groups: list `system:authenticated` if it applies. */
 export interface UserInfo {
@@ -126,8 +127,7 @@ export function readAttributes(input: unknown): RequestAttributes | string {
 /** {@link readAttributes} for functions that return a `Result`. */
 export function parseAttributes(input: unknown): Result<RequestAttributes, 'input-invalid'> {
   const attributes = readAttributes(input);
-  if (typeof attributes !== 'string') return succeed(attributes);
-  return fail([{ code: 'input-invalid', severity: 'error', path: [], message: `The ${attributes}.` }]);
+  return typeof attributes === 'string' ? invalid(`The ${attributes}.`) : succeed(attributes);
 }
 
 /** The resource as a rule names it: `pods`, or `pods/log`. */

@@ -1,3 +1,4 @@
+import { FLAG, type OptionRules } from '@pureplane/core/internal';
 import type { Attributes, RequestAttributes, User } from './attributes.js';
 import type { Status } from './status.js';
 import type { TraceStep } from './trace.js';
@@ -10,6 +11,9 @@ export interface AuthorizationOptions {
   /** Skips kcp's gates, to ask what RBAC alone grants in the cluster. Never take it from a tenant. */
   readonly deepReview?: boolean | undefined;
 }
+
+/** The values that {@link AuthorizationOptions} may have. */
+export const WHERE_OPTIONS: OptionRules<AuthorizationOptions> = { deepReview: FLAG };
 
 /** What travels with a question through a chain. A step hands it on as it is. */
 export interface AuthorizationContext extends AuthorizationOptions {

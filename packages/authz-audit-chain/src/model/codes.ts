@@ -1,4 +1,5 @@
-import type { InputCode } from '@pureplane/core';
+import type { Diagnostic, InputCode, Result } from '@pureplane/core';
+import { fail, hintMembers } from '@pureplane/core/internal';
 
 /** The code of every diagnostic that this package reports. */
 export type AuthzCode =
@@ -18,3 +19,13 @@ export type AuthzCode =
   | 'role-missing'
   | 'rules-overwritten'
   | 'url-invalid';
+
+/** Where findings go: a list, or a capped one. */
+export interface Findings {
+  push(diagnostic: Diagnostic<AuthzCode>): unknown;
+}
+
+/** The failure for an argument of the wrong shape. */
+export function invalid(message: string, remedy?: string): Result<never, 'input-invalid'> {
+  return fail([{ code: 'input-invalid', severity: 'error', path: [], message, ...hintMembers(remedy) }]);
+}

@@ -14,8 +14,6 @@ export interface AuthzLimits extends Limits {
   maxHeaders: number;
   /** Labels compared and rules copied in aggregating the ClusterRoles of one cluster. */
   maxAggregationSteps: number;
-  /** Diagnostics about one policy, review or audit log. */
-  maxDiagnostics: number;
   /** Records of a log or a list that is read whole, and rules listed for one user. */
   maxResults: number;
   /** Requests in an audit log that have started and not ended. */

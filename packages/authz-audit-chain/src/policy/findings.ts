@@ -1,6 +1,6 @@
 import { type Diagnostic, formatRef } from '@pureplane/core';
-import { createReporter, limitExceeded } from '@pureplane/core/internal';
-import type { AuthzCode } from '../model/codes.js';
+import { createReporter, hint, limitExceeded, option } from '@pureplane/core/internal';
+import type { AuthzCode, Findings } from '../model/codes.js';
 import { type Binding, type Role, rbacRef, roleRefOf } from './objects.js';
 import type { Policy } from './policy.js';
 import type { RbacStore } from './store.js';
@@ -10,7 +10,7 @@ export function reviewRbacObject(
   object: Role | Binding,
   store: RbacStore,
   policy: Policy,
-  diagnostics: Diagnostic<AuthzCode>[],
+  diagnostics: Findings,
 ): void {
   if (object.type === 'role') {
     if (object.selectors.length > 0) reviewAggregate(object, store, diagnostics);
@@ -33,7 +33,7 @@ function pastLimit(object: Role | Binding, { limits }: RbacStore): Diagnostic<Au
 }
 
 /** Looks one level deep only, so that a long chain of roles loads in linear time. */
-function reviewAggregate(role: Role, store: RbacStore, diagnostics: Diagnostic<AuthzCode>[]): void {
+function reviewAggregate(role: Role, store: RbacStore, diagnostics: Findings): void {
   if (!role.stored && role.rules.length === 0) return;
   const { aggregation } = store;
   const report = createReporter(diagnostics, rbacRef(role));
@@ -48,11 +48,19 @@ function reviewAggregate(role: Role, store: RbacStore, diagnostics: Diagnostic<A
   if (role.stored) {
     if ([...selected].every((key) => listed.has(key))) return;
     const message = 'It lacks rules of the roles that it selects. Its rules are used as the server has them.';
-    const hint = "Check that the aggregation controller runs, or pass aggregation: 'compute'.";
-    report.warning('aggregation-stale', ['rules'], message, hint);
+    report.warning(
+      'aggregation-stale',
+      ['rules'],
+      message,
+      hint`Check that the aggregation controller runs, or pass ${option('aggregation', 'compute')}.`,
+    );
   } else if (![...listed].every((key) => selected.has(key))) {
     const message = 'It lists rules that the roles it selects do not. Aggregation overwrites its own rules.';
-    const hint = "Move them to a selected role. For part of a cluster's dump, pass aggregation: 'stored'.";
-    report.warning('rules-overwritten', ['rules'], message, hint);
+    report.warning(
+      'rules-overwritten',
+      ['rules'],
+      message,
+      hint`Move them to a selected role. For part of a cluster's dump, pass ${option('aggregation', 'stored')}.`,
+    );
   }
 }

@@ -1,17 +1,18 @@
 import { type Diagnostic, type ObjectLike, type Result, refOf } from '@pureplane/core';
 import {
+  CappedList,
   type ClusterObject,
   conclude,
   createReporter,
   fail,
   isRecord,
   jsonEqual,
+  type KindFilter,
   readObject,
   readObjects,
   succeed,
 } from '@pureplane/core/internal';
-import type { AuthzCode } from '../model/codes.js';
-import { truncate } from '../model/diagnostics.js';
+import type { AuthzCode, Findings } from '../model/codes.js';
 import type { AuthzLimits } from '../model/limits.js';
 import { reviewRbacObject } from './findings.js';
 import type { Policy } from './policy.js';
@@ -33,8 +34,8 @@ export type Review = () => void;
 
 /** Takes objects into an authorizer's stores. */
 export interface Loader {
-  isWanted(apiVersion: string, kind: string): boolean;
-  apply(object: ClusterObject, change: Change, diagnostics: Diagnostic<AuthzCode>[]): Review | undefined;
+  readonly isWanted: KindFilter;
+  apply(object: ClusterObject, change: Change, diagnostics: Findings): Review | undefined;
 }
 
 /** Takes a list into the stores. The caller runs the `reviews` that it adds once every list is in. */
@@ -42,7 +43,7 @@ export function loadObjects(
   objects: unknown,
   loader: Loader,
   limits: AuthzLimits,
-  diagnostics: Diagnostic<AuthzCode>[],
+  diagnostics: Findings,
   reviews: Review[],
 ): boolean {
   const read = readObjects(objects, loader.isWanted, limits);
@@ -58,23 +59,25 @@ export function loadObjects(
 export function loadEvent(event: unknown, loader: Loader, limits: AuthzLimits): Result<undefined, AuthzCode> {
   const { type, object } = isRecord(event) ? event : { type: undefined, object: undefined };
   if (type === 'BOOKMARK') return succeed(undefined);
-  const diagnostics: Diagnostic<AuthzCode>[] = [];
   if (type !== 'ADDED' && type !== 'MODIFIED' && type !== 'DELETED') {
-    const hint = 'After an ERROR event, list the objects again and create a new authorizer.';
-    createReporter(diagnostics).error(
-      'input-invalid',
-      ['type'],
-      'Expected ADDED, MODIFIED, DELETED or BOOKMARK.',
-      hint,
-    );
-    return fail(diagnostics);
+    const remedy = 'After an ERROR event, list the objects again and create a new authorizer.';
+    return fail([
+      {
+        code: 'input-invalid',
+        severity: 'error',
+        path: ['type'],
+        message: 'Expected ADDED, MODIFIED, DELETED or BOOKMARK.',
+        hint: remedy,
+      },
+    ]);
   }
+  const diagnostics = new CappedList<Diagnostic<AuthzCode>>(limits);
   const read = readObject(object, limits);
   if (!read.ok) return read;
   if (loader.isWanted(read.value.apiVersion, read.value.kind)) {
     loader.apply(read.value, type === 'DELETED' ? 'delete' : 'put', diagnostics)?.();
   }
-  return conclude(undefined, truncate(diagnostics, limits));
+  return conclude(undefined, diagnostics.items);
 }
 
 /** Applies one role or binding to a store. `policy` is where the store's bindings find their roles. */
@@ -82,7 +85,7 @@ export function applyRbacObject(
   object: ClusterObject,
   change: Change,
   { store, policy, options }: { store: RbacStore; policy: Policy; options: PolicyOptions },
-  diagnostics: Diagnostic<AuthzCode>[],
+  diagnostics: Findings,
 ): Review | undefined {
   const read = change === 'delete' ? undefined : readRbacObject(object, options, store.limits, diagnostics);
   if (read === undefined) {
@@ -92,6 +95,7 @@ export function applyRbacObject(
     return undefined;
   }
   const previous = store.put(read);
+  // The index of objects knows copies by their metadata, and not those that a default puts in one place.
   if (change === 'list' && previous && !jsonEqual(previous, read)) {
     const message = 'It is given more than once, with different content. The last one counts.';
     createReporter(diagnostics, refOf(object)).warning('object-duplicate', [], message, 'Remove the other.');

@@ -18,6 +18,15 @@ export type Subject =
 /** A rule with no list absent. */
 export type Rule = Readonly<Record<keyof PolicyRule, readonly string[]>>;
 
+/** The base from which rules are built. */
+export const NO_RULE: Rule = {
+  verbs: [],
+  apiGroups: [],
+  resources: [],
+  resourceNames: [],
+  nonResourceURLs: [],
+};
+
 /** One condition on labels. An entry of `matchLabels` is an `In` with one value. */
 export interface LabelRequirement {
   readonly key: string;

@@ -1,21 +1,27 @@
-import { type Diagnostic, type FieldPath, refOf } from '@pureplane/core';
+import { type FieldPath, refOf } from '@pureplane/core';
 import {
   type ClusterObject,
   createReporter,
+  Fields,
   groupOf,
+  type Hint,
+  hint,
   isDnsSubdomain,
   isLabelKey,
   isLabelValue,
+  type OnFault,
+  type OptionRules,
+  oneOf,
+  option,
   quote,
 } from '@pureplane/core/internal';
-import type { AuthzCode } from '../model/codes.js';
-import { isFull } from '../model/diagnostics.js';
-import { Fields, type OnFault } from '../model/fields.js';
+import type { Findings } from '../model/codes.js';
 import type { AuthzLimits } from '../model/limits.js';
 import { isPathSegment, RBAC_GROUP } from '../model/names.js';
 import {
   type Binding,
   type LabelRequirement,
+  NO_RULE,
   RBAC_VERSION,
   type Role,
   type Rule,
@@ -33,6 +39,14 @@ export interface PolicyOptions {
    */
   readonly aggregation?: 'auto' | 'compute' | 'stored' | undefined;
 }
+
+/** The values that {@link PolicyOptions} may have. */
+export const POLICY_OPTIONS: OptionRules<PolicyOptions> = {
+  aggregation: /* @__PURE__ */ oneOf('auto', 'compute', 'stored'),
+};
+
+export const NAMESPACE_HINT: Hint = /* @__PURE__ */ (() =>
+  hint`Set metadata.namespace, or pass ${option('defaultNamespace')}.`)();
 
 const KINDS = ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'];
 
@@ -57,26 +71,24 @@ export function readRbacObject(
   object: ClusterObject,
   options: PolicyOptions,
   limits: AuthzLimits,
-  diagnostics: Diagnostic<AuthzCode>[],
+  diagnostics: Findings,
 ): Role | Binding | undefined {
   const report = createReporter(diagnostics, refOf(object));
   const id = identify(object, options);
   if (id === undefined) {
-    const hint = 'Set metadata.namespace, or pass the option defaultNamespace.';
     report.warning(
       'namespace-missing',
       ['metadata', 'namespace'],
       'Ignored, since it has no namespace.',
-      hint,
+      NAMESPACE_HINT,
     );
     return undefined;
   }
-  let isRefused = false;
+  let faults = 0;
   const refuse: OnFault = (path, message) => {
-    isRefused = true;
-    if (isFull(diagnostics, limits)) return;
-    const hint = 'Correct the field. Until then the object grants nothing.';
-    report.warning('object-refused', path, `${message} The API server would refuse the object.`, hint);
+    if (faults++ > limits.maxDiagnostics) return;
+    const remedy = 'Correct the field. Until then the object grants nothing.';
+    report.warning('object-refused', path, `${message} The API server would refuse the object.`, remedy);
   };
   if (object.apiVersion !== RBAC_VERSION) refuse(['apiVersion'], `Only ${RBAC_VERSION} is served.`);
   checkName(id.name, ['metadata', 'name'], refuse);
@@ -95,7 +107,7 @@ export function readRbacObject(
             namespace === '' && options.aggregation !== 'stored' ? readSelectors(fields, refuse) : [],
           stored: options.aggregation !== 'compute' && Boolean(object.metadata.resourceVersion),
         };
-  return isRefused ? undefined : read;
+  return faults > 0 ? undefined : read;
 }
 
 function checkName(name: string, path: FieldPath, refuse: OnFault): void {
@@ -104,12 +116,13 @@ function checkName(name: string, path: FieldPath, refuse: OnFault): void {
 }
 
 function readRule(fields: Fields, namespace: string, refuse: OnFault): Rule {
+  const list = (key: keyof Rule): readonly string[] => (fields.has(key) ? fields.texts(key) : NO_RULE[key]);
   const rule = {
-    verbs: fields.texts('verbs'),
-    apiGroups: fields.texts('apiGroups'),
-    resources: fields.texts('resources'),
-    resourceNames: fields.texts('resourceNames'),
-    nonResourceURLs: fields.texts('nonResourceURLs'),
+    verbs: list('verbs'),
+    apiGroups: list('apiGroups'),
+    resources: list('resources'),
+    resourceNames: list('resourceNames'),
+    nonResourceURLs: list('nonResourceURLs'),
   };
   const refuseAt = (key: keyof Rule, message: string): void => refuse([...fields.path, key], message);
   if (rule.verbs.length === 0) refuseAt('verbs', 'A rule needs a verb.');

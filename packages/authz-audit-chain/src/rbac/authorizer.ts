@@ -1,9 +1,8 @@
-import type { Diagnostic, LimitOptions, ObjectLike, Result } from '@pureplane/core';
-import { fail, resolveLimits, succeed } from '@pureplane/core/internal';
+import type { Diagnostic, LimitOptions, Objects, Result } from '@pureplane/core';
+import { CappedList, checkOptions, fail, resolveLimits, succeed } from '@pureplane/core/internal';
 import { leafAuthorizer } from '../chain/always-allow.js';
 import type { Authorizer } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
-import { truncate } from '../model/diagnostics.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { INSPECTORS, type Inspectable, type Inspector } from '../policy/inspector.js';
 import {
@@ -15,7 +14,7 @@ import {
   type WatchEvent,
 } from '../policy/load.js';
 import { Policy } from '../policy/policy.js';
-import { isRbacKind, type PolicyOptions } from '../policy/read.js';
+import { isRbacKind, POLICY_OPTIONS, type PolicyOptions } from '../policy/read.js';
 import { RbacStore } from '../policy/store.js';
 
 /** Options of {@link createRbacAuthorizer}. */
@@ -38,9 +37,10 @@ export interface RbacAuthorizer extends Authorizer {
  * // { decision: 'Allowed', reason: 'RBAC: allowed by RoleBinding "read/shop" of Role "reader" to User "ada"' }
  */
 export function createRbacAuthorizer(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: RbacAuthorizerOptions = {},
 ): Result<RbacAuthorizer, AuthzCode> {
+  checkOptions(options, POLICY_OPTIONS);
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   const store = new RbacStore(limits);
   const sources = [{ cluster: '', store }];
@@ -49,9 +49,9 @@ export function createRbacAuthorizer(
     isWanted: isRbacKind,
     apply: (object, change, found) => applyRbacObject(object, change, { store, policy, options }, found),
   };
-  const diagnostics: Diagnostic<AuthzCode>[] = [];
+  const diagnostics = new CappedList<Diagnostic<AuthzCode>>(limits);
   const reviews: Review[] = [];
-  if (!loadObjects(objects, loader, limits, diagnostics, reviews)) return fail(diagnostics);
+  if (!loadObjects(objects, loader, limits, diagnostics, reviews)) return fail(diagnostics.items);
   for (const review of reviews) review();
   const inspector: Inspector = (attributes) => ({
     requirement: {
@@ -72,5 +72,5 @@ export function createRbacAuthorizer(
     update: (event) => loadEvent(event, loader, limits),
     [INSPECTORS]: [inspector],
   };
-  return succeed(authorizer, truncate(diagnostics, limits));
+  return succeed(authorizer, diagnostics.items);
 }

@@ -1,5 +1,5 @@
 import type { LimitOptions } from '@pureplane/core';
-import { isRecord, limitExceeded, resolveLimits } from '@pureplane/core/internal';
+import { checkOptions, FLAG, isRecord, limitExceeded, resolveLimits } from '@pureplane/core/internal';
 import {
   type AuditDomains,
   annotateTrace,
@@ -90,6 +90,7 @@ function* requestFlow(
   request: HttpRequest,
   options: AuthorizeRequestOptions,
 ): Flow<RequestVerdict> {
+  checkOptions(options, { auditAllReviews: FLAG });
   if (!isRecord(request)) return reject(failureStatus(400, 'the request must be an object'));
   const { method, url } = request;
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);

@@ -1,7 +1,7 @@
 import type { LimitOptions, Result } from '@pureplane/core';
 import { fail, isRecord, limitExceeded, resolveLimits, succeed } from '@pureplane/core/internal';
 import type { RequestAttributes } from '../model/attributes.js';
-import type { AuthzCode } from '../model/codes.js';
+import { type AuthzCode, invalid } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { isPathSegment } from '../model/names.js';
 import { isInt64, isLabelSelector, parseFieldSelector } from '../model/selectors.js';
@@ -48,9 +48,7 @@ export function parseRequest(
 ): Result<RequestAction, AuthzCode> {
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
   if (!isRecord(request) || typeof request.method !== 'string' || typeof request.url !== 'string') {
-    return fail([
-      { code: 'input-invalid', severity: 'error', path: [], message: 'Expected a method and a url.' },
-    ]);
+    return invalid('Expected a method and a url.');
   }
   const { method, url } = request;
   if (url.length > limits.maxFieldBytes)

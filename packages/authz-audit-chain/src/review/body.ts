@@ -1,7 +1,14 @@
 import type { JsonObject, Limits, Result } from '@pureplane/core';
-import { decodeUtf8, fail, isRecord, limitExceeded, succeed, toJson } from '@pureplane/core/internal';
+import {
+  decodeUtf8,
+  fail,
+  isRecord,
+  limitExceeded,
+  parseJson,
+  succeed,
+  toJson,
+} from '@pureplane/core/internal';
 import type { AuthzCode } from '../model/codes.js';
-import { parseJson } from '../model/json.js';
 
 /** A plain copy of a review that is given as an object, as JSON text, or as its bytes. */
 export function readBody(input: unknown, limits: Limits): Result<JsonObject, AuthzCode> {

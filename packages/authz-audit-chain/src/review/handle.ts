@@ -1,8 +1,13 @@
 import type { JsonObject, LimitOptions, Result } from '@pureplane/core';
-import { fail, getOwn, isRecord, resolveLimits, succeed } from '@pureplane/core/internal';
+import { checkOptions, fail, getOwn, isRecord, resolveLimits, succeed } from '@pureplane/core/internal';
 import { type Flow, runFlow, runFlowAsync } from '../chain/evaluate.js';
 import { NO_USER, type RequestAttributes, readUser, type User, type UserInfo } from '../model/attributes.js';
-import type { AsyncAuthorizer, AuthorizationOptions, Authorizer } from '../model/authorizer.js';
+import {
+  type AsyncAuthorizer,
+  type AuthorizationOptions,
+  type Authorizer,
+  WHERE_OPTIONS,
+} from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { TARGET_CLUSTER_EXTRA } from '../model/names.js';
@@ -36,6 +41,7 @@ export type AccessReview = {
 const FORMER_TARGET_CLUSTER_EXTRA = 'authorization.kubernetes.io/cluster-name';
 
 function read(review: unknown, options: AccessReviewOptions): ReadReview {
+  checkOptions(options, WHERE_OPTIONS);
   const user = readUser(options.user);
   const envelope = { user: typeof user === 'string' ? NO_USER : user, namespace: options.namespace ?? '' };
   return readAccessReview(review, envelope, resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits));

@@ -1,9 +1,7 @@
 import type { Diagnostic, JsonObject } from '@pureplane/core';
-import { createReporter, isRecord, quote } from '@pureplane/core/internal';
+import { CappedList, createReporter, Fields, isRecord, type OnFault, quote } from '@pureplane/core/internal';
 import { NO_ATTRIBUTES, NO_USER, type RequestAttributes, type User } from '../model/attributes.js';
 import type { AuthzCode } from '../model/codes.js';
-import { isFull, truncate } from '../model/diagnostics.js';
-import { Fields, type OnFault } from '../model/fields.js';
 import type { AuthzLimits } from '../model/limits.js';
 import { REVIEW_GROUP } from '../model/names.js';
 import { readBody } from './body.js';
@@ -63,15 +61,14 @@ export function isReviewKind(kind: unknown): kind is AccessReviewKind {
 /** Reads and validates an access review as the server does. */
 export function readAccessReview(input: unknown, envelope: Envelope, limits: AuthzLimits): ReadReview {
   const read = readBody(input, limits);
-  if (!read.ok) return { body: {}, diagnostics: truncate(read.diagnostics, limits) };
+  if (!read.ok) return { body: {}, diagnostics: read.diagnostics };
   const body = read.value;
-  const diagnostics: Diagnostic<AuthzCode>[] = [];
-  const report = createReporter(diagnostics);
+  const capped = new CappedList<Diagnostic<AuthzCode>>(limits);
+  const [diagnostics, report] = [capped.items, createReporter(capped)];
   const reportAs =
     (code: AuthzCode): OnFault =>
-    (path, message) => {
-      if (!isFull(diagnostics, limits)) report.error(code, path, message);
-    };
+    (path, message) =>
+      report.error(code, path, message);
   const [malformed, refuse] = [reportAs('review-malformed'), reportAs('review-invalid')];
 
   const review = new Fields(body, malformed);
@@ -111,7 +108,7 @@ export function readAccessReview(input: unknown, envelope: Envelope, limits: Aut
     checkLocal(spec, attributes, namespace || envelope.namespace, refuse);
   }
   return diagnostics.length > 0
-    ? { body, diagnostics: truncate(diagnostics, limits) }
+    ? { body, diagnostics }
     : { body, question: { attributes, selectorErrors }, diagnostics };
 }
 

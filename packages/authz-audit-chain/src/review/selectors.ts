@@ -1,6 +1,13 @@
 import type { Diagnostic, FieldPath, JsonObject } from '@pureplane/core';
-import { isLabelKey, isLabelValue, limitExceeded, quote, valueAt } from '@pureplane/core/internal';
-import type { Fields, OnFault } from '../model/fields.js';
+import {
+  type Fields,
+  isLabelKey,
+  isLabelValue,
+  limitExceeded,
+  type OnFault,
+  quote,
+  valueAt,
+} from '@pureplane/core/internal';
 import type { AuthzLimits } from '../model/limits.js';
 import { isLabelSelector, parseFieldSelector } from '../model/selectors.js';
 import type { LabelRequirement } from '../policy/objects.js';

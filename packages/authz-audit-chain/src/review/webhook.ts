@@ -1,9 +1,8 @@
 import type { JsonObject } from '@pureplane/core';
-import { isRecord } from '@pureplane/core/internal';
+import { checkOptions, Fields, isRecord, oneOf } from '@pureplane/core/internal';
 import { authorizeWith, brokenStep } from '../chain/guard.js';
 import type { RequestAttributes } from '../model/attributes.js';
 import type { AsyncAuthorizer } from '../model/authorizer.js';
-import { Fields } from '../model/fields.js';
 import { REVIEW_GROUP } from '../model/names.js';
 import { type Verdict, verdictOf } from '../model/verdict.js';
 
@@ -79,12 +78,11 @@ export function readAnswer(answer: unknown): Verdict | undefined {
  */
 export function createWebhookAuthorizer(
   send: (review: AccessReviewRequest) => unknown,
-  { version = 'v1', failurePolicy = 'Denied' }: WebhookAuthorizerOptions = {},
+  options: WebhookAuthorizerOptions = {},
 ): AsyncAuthorizer {
-  const failed = (cause: unknown): Verdict => ({
-    ...brokenStep(cause),
-    decision: failurePolicy === 'NoOpinion' ? failurePolicy : 'Denied',
-  });
+  checkOptions(options, { version: oneOf('v1', 'v1beta1'), failurePolicy: oneOf('Denied', 'NoOpinion') });
+  const { version = 'v1', failurePolicy = 'Denied' } = options;
+  const failed = (cause: unknown): Verdict => ({ ...brokenStep(cause), decision: failurePolicy });
   const ask = async (attributes: RequestAttributes): Promise<Verdict> => {
     try {
       const verdict = readAnswer(await send(buildReview(attributes, version)));
