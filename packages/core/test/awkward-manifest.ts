@@ -14,3 +14,42 @@ const scalar = fc.oneof(awkwardText, awkwardText, fc.constantFrom(null, true, 0,
 export const awkwardManifest = fc
   .dictionary(awkwardText, fc.oneof(scalar, fc.array(scalar), fc.dictionary(awkwardText, scalar)))
   .map((spec) => ({ apiVersion: 'example.com/v1', kind: 'Thing', metadata: { name: 'a' }, spec }));
+
+const syntax = [
+  'a',
+  'b c',
+  'y',
+  '1.0',
+  '~',
+  ': ',
+  ':',
+  '- ',
+  '-',
+  ' ',
+  ' #c',
+  '[',
+  ']',
+  '{',
+  '}',
+  ', ',
+  '"',
+  "'",
+  '\\',
+  '|',
+  '>',
+  '|-',
+  '>+',
+  '|2',
+  'é',
+  '__proto__',
+];
+const line = fc.tuple(
+  fc.constantFrom('', '', '', ' ', '  ', '    '),
+  fc.constantFrom('', 'k: ', 'l: ', 'm:', '- ', '- k: '),
+  fc.string({ unit: fc.constantFrom(...syntax), maxLength: 3 }),
+);
+
+/** A few lines of YAML under the key `root`, laid out at random. Most are not valid. */
+export const awkwardLayout = fc
+  .array(line, { minLength: 1, maxLength: 4 })
+  .map((lines) => `root:\n${lines.map((parts) => `  ${parts.join('')}\n`).join('')}`);

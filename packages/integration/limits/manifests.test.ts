@@ -29,6 +29,8 @@ it.each([
   ['unknown escapes', 'maxYamlTokens', () => `${HEAD}a: "${fill('\\q', 3 * MiB)}"`],
   ['a block of short lines', 'maxYamlTokens', () => `${HEAD}a: |\n${fill(' x\n')}`],
   ['a long list', 'maxYamlTokens', () => `${HEAD}a:\n${fill('- x\n')}`],
+  ['long lists of maps', 'ok', () => `${HEAD}a:\n${'- {}\n'.repeat(80_000)}---\n`.repeat(20)],
+  ['the same with an anchor', 'ok', () => `${HEAD}a: &a\n${'- {}\n'.repeat(60_000)}---\n`.repeat(20)],
   ['stray brackets', 'maxYamlTokens', () => fill(']\n')],
   ['blank lines from Windows', 'maxYamlTokens', () => fill('\r\n')],
   ['empty documents', 'maxFileValues', () => fill('---\n')],

@@ -8,7 +8,7 @@ import { fail, type Result, succeed } from '../diagnostics/result.js';
  */
 export function decodeFile(input: string | Uint8Array): Result<string, 'encoding-invalid'> {
   if (typeof input === 'string') return succeed(normalize(input));
-  const encoding = detectEncoding(input);
+  const encoding = encodingOf(input);
   try {
     return succeed(normalize(new TextDecoder(encoding, { fatal: true }).decode(input)));
   } catch {
@@ -28,8 +28,14 @@ export function decodeFile(input: string | Uint8Array): Result<string, 'encoding
   }
 }
 
-/** A manifest starts with an ASCII character, so a zero byte gives UTF-16 away even without a mark. */
-function detectEncoding([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
+/**
+ * The encoding in which {@link decodeFile} reads a file, for a program that writes it back. A manifest starts with
+ * an ASCII character, so a zero byte gives UTF-16 away even without a mark.
+ *
+ * @example
+ * new TextDecoder(encodingOf(bytes), { fatal: true, ignoreBOM: true }).decode(bytes);
+ */
+export function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
   if ((first === 0xff && second === 0xfe) || second === 0) return 'utf-16le';
   if ((first === 0xfe && second === 0xff) || first === 0) return 'utf-16be';
   return 'utf-8';

@@ -187,3 +187,40 @@ it.each([
 ])('names what copying left behind: %s', (cause, text) => {
   expect(parseManifests(text).diagnostics[0].message).toContain(cause);
 });
+
+it.each([
+  ['without "---"', 4, `${head}metadata: {name: a}\n${head}metadata: {name: b}\n`],
+  ['Helm template', 4, `${head}metadata:\n  name: {{ .Release.Name }}\n`],
+  ['Helm template', 1, `{{- if .Values.on }}\n${head}{{- end }}\n`],
+  ['quote that opens here', 3, `${head}a: "open\nb: 1\nc: 2\n`],
+  ['quote that opens here', 4, `${head}a:\n  b: 'open\n    c: 'x'\n`],
+])('names the usual mistake %s, at line %i', (cause, line, text) => {
+  expect(parseManifests(text)).toMatchObject({
+    ok: false,
+    diagnostics: [{ message: expect.stringContaining(cause), position: { line } }],
+  });
+});
+
+it.each([
+  ['apiVersion: v2\nname: chart\n', true],
+  ['kind: Deployment\nreplicas: 1\n', true],
+  ['{ // tsconfig\n "a": 1, }}', true],
+  ['- {op: add, path: /spec}\n', true],
+  ['kind: APIRule\nmetadata: {name: a}\n', false],
+  [`${head}a: [`, false],
+  [`${head}---\nreplicas: 1\n`, false],
+])('with skipForeign, passes over %j: %s', (text, isSkipped) => {
+  expect(parseManifests(text, { skipForeign: true }).ok).toBe(isSkipped);
+});
+
+it('keeps an empty typed list when asked to', () => {
+  const list = { apiVersion: 'v1', kind: 'PodList', items: [] };
+  expect(unwrap(parseManifests(json(list), { keepEmptyLists: true }))).toEqual([list]);
+});
+
+it('gives directives to the document that follows them', () => {
+  expect(unwrap(parseManifests(`%YAML 1.1\n---\n${json(a)}\n...\n%YAML 1.1\n---\n${json(b)}`))).toEqual([
+    a,
+    b,
+  ]);
+});

@@ -7,7 +7,7 @@ import {
   type Result,
   succeed,
 } from '../diagnostics/result.js';
-import { isRecord } from '../json/value.js';
+import { isRecord, type JsonValue } from '../json/value.js';
 import { type LimitOptions, limitExceeded, resolveLimits } from '../limits.js';
 import { visitItems } from '../objects/lists.js';
 import { findMetadataTypeFaults, isKubernetesObject, QUOTE_HINT } from '../objects/metadata.js';
@@ -35,7 +35,13 @@ export interface LocatedManifest {
 export interface ParseManifestsOptions extends LimitOptions<ManifestLimits> {
   /** Gives the objects that can be read although others cannot. Those are still errors: check `hasErrors`. */
   readonly skipInvalid?: boolean | undefined;
+  /** Gives no objects and no errors for a file in which nothing looks like a manifest, such as Helm's values. */
+  readonly skipForeign?: boolean | undefined;
+  /** Gives an empty `PodList` or the like as an object, since it tells the other functions that there are none. */
+  readonly keepEmptyLists?: boolean | undefined;
 }
+
+const MANIFEST_KEY = /\bapiVersion\b/;
 
 type Report = (diagnostic: Diagnostic<ManifestCode>) => void;
 
@@ -70,7 +76,60 @@ export function locateManifests(
   input: string | Uint8Array,
   options: ParseManifestsOptions = {},
 ): Result<LocatedManifest[], ManifestCode> {
-  checkOptions(options, { skipInvalid: FLAG });
+  checkOptions(options, { skipInvalid: FLAG, skipForeign: FLAG, keepEmptyLists: FLAG });
+  const opened = openSource(input, options);
+  if (!opened.ok) return opened;
+  const source = opened.value;
+  const manifests: LocatedManifest[] = [];
+  let hasManifest = false;
+  for (const document of readDocuments(source)) {
+    const item = (value: unknown, at: FieldPath): boolean => {
+      if (!source.spend('maxObjects', 1, document.start)) return false;
+      hasManifest ||= looksLikeManifest(value);
+      const manifest = readManifest(value, at, document, source);
+      if (manifest) manifests.push(manifest);
+      return true;
+    };
+    const list = (value: Record<string, unknown>, items: readonly unknown[]): void => {
+      if (options.keepEmptyLists && items.length === 0 && value.kind !== 'List' && isKubernetesObject(value))
+        item(value, []);
+    };
+    const { value } = document;
+    // kubectl refuses a bare array, but it is what `jq .items` leaves.
+    const complete = Array.isArray(value)
+      ? value.every((entry, index) => visitItems(entry, [index], { item, list }))
+      : visitItems(value, [], { item, list });
+    if (!complete) break;
+  }
+  const diagnostics = source.diagnostics.items;
+  // What could not be parsed shows what it is only by its words.
+  const isUnread = diagnostics.some(({ code }) => code === 'syntax-invalid' || code === 'limit-exceeded');
+  if (options.skipForeign && !hasManifest && !(isUnread && MANIFEST_KEY.test(source.text)))
+    return succeed([]);
+  return (options.skipInvalid ? succeed : conclude)(manifests, diagnostics);
+}
+
+/**
+ * Reads a file of any YAML or JSON documents, by kubectl's rules. Empty documents are left out.
+ *
+ * @example
+ * const [kustomization] = unwrap(parseDocuments(await readFile('kustomization.yaml')));
+ */
+export function parseDocuments(
+  input: string | Uint8Array,
+  options: LimitOptions<ManifestLimits> = {},
+): Result<JsonValue[], ManifestCode> {
+  checkOptions(options, {});
+  const source = openSource(input, options);
+  if (!source.ok) return source;
+  const values = Array.from(readDocuments(source.value), ({ value }) => value);
+  return conclude(values, source.value.diagnostics.items);
+}
+
+function openSource(
+  input: string | Uint8Array,
+  options: LimitOptions<ManifestLimits>,
+): Result<Source, ManifestCode> {
   const limits = resolveLimits(DEFAULT_MANIFEST_LIMITS, options.limits);
   if (typeof input !== 'string' && !ArrayBuffer.isView(input)) {
     const hint = "Pass the file's content.";
@@ -85,25 +144,13 @@ export function locateManifests(
     return fail([limitExceeded('The size of the file', 'maxInputBytes', limits)]);
   }
   const text = decodeFile(input);
-  if (!text.ok) return text;
+  return text.ok ? succeed(new Source(text.value, limits)) : text;
+}
 
-  const source = new Source(text.value, limits);
-  const manifests: LocatedManifest[] = [];
-  for (const document of readDocuments(source)) {
-    const take = (item: unknown, at: FieldPath): boolean => {
-      if (!source.spend('maxObjects', 1, document.start)) return false;
-      const manifest = readManifest(item, at, document, source);
-      if (manifest) manifests.push(manifest);
-      return true;
-    };
-    const { value } = document;
-    // kubectl refuses a bare array, but it is what `jq .items` leaves.
-    const complete = Array.isArray(value)
-      ? value.every((item, index) => visitItems(item, [index], { item: take }))
-      : visitItems(value, [], { item: take });
-    if (!complete) break;
-  }
-  return (options.skipInvalid ? succeed : conclude)(manifests, source.diagnostics.items);
+/** A manifest that lacks its `kind` is still one. A Chart.yaml, which has only an `apiVersion`, is not. */
+function looksLikeManifest(value: unknown): boolean {
+  if (!isRecord(value)) return typeof value === 'string' && MANIFEST_KEY.test(value);
+  return ['apiVersion', 'kind', 'metadata', 'spec'].filter((key) => key in value).length > 1;
 }
 
 function readManifest(

@@ -4,6 +4,7 @@ import { toJson } from '../json/to-json.js';
 import { DEFAULT_LIMITS, type LimitOptions, resolveLimits } from '../limits.js';
 import type { ObjectLike } from '../objects/object.js';
 import { notAnArray } from '../objects/read.js';
+import { checkOptions } from '../options.js';
 import { unicodeEscape } from '../text/printable.js';
 import type { ManifestCode } from './document.js';
 import { resolvePlainScalar } from './scalars.js';
@@ -41,6 +42,7 @@ export function stringifyManifests(
   objects: readonly ObjectLike[],
   options: LimitOptions = {},
 ): Result<string, ManifestCode> {
+  checkOptions(options, {});
   const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
   if (!Array.isArray(objects)) return notAnArray();
   const diagnostics: Diagnostic<ManifestCode>[] = [];

@@ -1,5 +1,6 @@
 import type { ErrorCode, YAMLError } from 'yaml';
 import type { Source } from './document.js';
+import type { Span } from './yaml-split.js';
 
 // The library's messages quote the text, which may be a Secret's, so they are never passed on.
 const SYNTAX_ERRORS: Partial<Record<ErrorCode, [message: string, hint: string]>> = {
@@ -29,9 +30,37 @@ const STRAY_TEXT: readonly [pattern: RegExp, message: string, hint: string][] = 
   [/(?:^|:|-) *\u00a0/m, 'A no-break space stands where a space is needed.', 'Type the space anew.'],
 ];
 
-/** Reports the library's error in our own words. */
-export function reportSyntaxError(source: Source, base: number, error: YAMLError): void {
-  const [start, end] = [base + error.pos[0], base + error.pos[1]];
+const HELM_ACTION =
+  /\{\{-? ?(?:\$?\.(?:Values|Release|Chart)\b|(?:if|range|with|include|template|define|toYaml) )/;
+
+/** Reports a document that cannot be read as the Helm template that it is, if it is one. */
+export function reportTemplate(source: Source, { start, end }: Span): boolean {
+  const action = HELM_ACTION.exec(source.text.slice(start, end));
+  if (action === null) return false;
+  const message = 'This is a Helm template, which is not YAML until it is rendered.';
+  const hint = 'Render the chart with helm template, and give its output.';
+  source.report(start + action.index, { code: 'syntax-invalid', severity: 'error', message, path: [], hint });
+  return true;
+}
+
+/** Reports the library's error in our own words. `quotes` are the quoted texts that run past their line. */
+export function reportSyntaxError(
+  source: Source,
+  span: Span,
+  error: YAMLError,
+  quotes: readonly Span[],
+): undefined {
+  if (reportTemplate(source, span)) return;
+  const [start, end] = [span.start + error.pos[0], span.start + error.pos[1]];
+  // The library notices an open quote only where it runs out of text, or after the next one.
+  const open = quotes.find(
+    (quote) => quote.end === start || (quote.start === start && error.code !== 'BAD_DQ_ESCAPE'),
+  );
+  if (open) {
+    const [message, hint] = ['The quote that opens here is not closed on its line.', 'Close it.'];
+    source.report(open.start, { code: 'syntax-invalid', severity: 'error', message, path: [], hint });
+    return;
+  }
   const around = source.text.slice(start - (source.positionOf(start).column - 1), end + '```'.length);
   const stray = STRAY_TEXT.find(([pattern]) => pattern.test(around));
   const [message = '', hint = ''] = stray

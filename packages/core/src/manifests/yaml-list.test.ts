@@ -55,8 +55,7 @@ it('lets a later items key replace what was read ahead', () => {
   expect(unwrap(parseManifests(listOf('', 'kind: List\n', 'items: []\n'), { limits }))).toEqual([]);
 });
 
-it('keeps a list with anchors whole', () => {
+it('follows an anchor from before the list', () => {
   const text = listOf('', 'apiVersion: &version v1\n').replace('- apiVersion: v1', '- apiVersion: *version');
-  expect(unwrap(parseManifests(text))).toEqual(objects);
-  expect(parseManifests(text, { limits }).diagnostics).toMatchObject([{ code: 'limit-exceeded' }]);
+  expect(unwrap(parseManifests(text, { limits }))).toEqual(objects);
 });

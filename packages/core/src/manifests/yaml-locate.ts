@@ -27,19 +27,18 @@ function offsetOfNode(node: unknown): number | undefined {
   return isNode(node) ? node.range?.[0] : undefined;
 }
 
-/** Finds fields in a list that is too large to parse again, from where its items' lines start. */
+/** Finds fields in a list that is too large to parse again, from the lines of its entries and the one after them. */
 export function listLocator(
   text: string,
   start: number,
-  end: number,
   lines: readonly number[],
 ): SourceDocument['offsetOf'] {
   let last: { entry: number; offsetOf: SourceDocument['offsetOf'] } | undefined;
   return ([key, index, ...path]: Readonly<FieldPath>): number => {
     if (key !== 'items' || typeof index !== 'number') return start;
-    const entry = Math.min(index, lines.length - 1);
+    const entry = Math.min(index, lines.length - 2);
     if (last?.entry !== entry)
-      last = { entry, offsetOf: locator(text, lines[entry] ?? start, lines[entry + 1] ?? end) };
+      last = { entry, offsetOf: locator(text, lines[entry] ?? start, lines[entry + 1] ?? start) };
     return last.offsetOf([index - entry, ...path]);
   };
 }

@@ -5,6 +5,8 @@ import { limitExceeded } from '../limits.js';
 import { decodeBase64, decodeUtf8 } from '../text/utf8.js';
 import type { ManifestCode, Source } from './document.js';
 import { resolvePlainScalar } from './scalars.js';
+import { reportTemplate } from './yaml-errors.js';
+import type { Span } from './yaml-split.js';
 
 const STANDARD_TAG = 'tag:yaml.org,2002:';
 const TYPE_OF_TAG: Readonly<Record<string, string>> = {
@@ -15,24 +17,45 @@ const TYPE_OF_TAG: Readonly<Record<string, string>> = {
 };
 const CHARACTERS_PER_VALUE = 64;
 
+/** A node, as far as a finding needs it. */
+type Place = { readonly range: readonly [start: number, ...more: number[]] };
+type Override = { readonly key: string; readonly at: Place };
+
+const START: Place = { range: [0] };
+
 /**
  * Turns one document's syntax tree into JSON by kubectl's rules. The library's own conversion follows the
  * specification instead, shares aliased values between their uses, and quotes the text in its errors.
  */
 export class YamlValueReader {
   /** Set once the document is known to be unreadable. */
-  failed = false;
+  private failed = false;
   private readonly anchors = new Map<string, JsonValue>();
-  /** By the offset of their list. */
-  private readonly ahead = new Map<number, JsonValue[]>();
-  private readonly path: FieldPath = [];
+  private path: FieldPath = [];
+  /** The text whose tree is being read. */
+  private span: Span = { start: 0, end: 0 };
 
-  constructor(
-    private readonly source: Source,
-    private readonly base: number,
-  ) {}
+  constructor(private readonly source: Source) {}
 
-  read(node: ParsedNode | null): JsonValue {
+  /** Reads the document, or with `firstItem` some entries of its `items`. A fault is reported, and gives `undefined`. */
+  readTree(tree: ParsedNode, span: Span, firstItem?: number): JsonValue | undefined {
+    [this.span, this.path] = [span, firstItem === undefined ? [] : ['items']];
+    const value = isSeq<ParsedNode>(tree) && firstItem ? this.readList(tree, firstItem) : this.read(tree);
+    return this.failed ? undefined : value;
+  }
+
+  /** The document whose keys were read in two parts. */
+  join(head: JsonObject, tail: JsonValue, span: Span): JsonValue | undefined {
+    [this.span, this.path] = [span, []];
+    if (tail !== null && !isRecord(tail)) this.refuse(START, 'Expected a key.', 'Check the indentation.');
+    const rest = isRecord(tail) ? tail : {};
+    this.noteOverridden(
+      Object.keys(rest).flatMap((key) => (Object.hasOwn(head, key) ? [{ key, at: START }] : [])),
+    );
+    return this.failed ? undefined : { ...head, ...rest };
+  }
+
+  private read(node: ParsedNode | null): JsonValue {
     if (node === null || !this.spend('maxFileValues', 1, node)) return null;
     if (isAlias(node)) {
       const anchored = this.anchors.get(node.source);
@@ -52,24 +75,12 @@ export class YamlValueReader {
     return value;
   }
 
-  /** Reads entries of the document's `items` ahead of the document, whose tree then lacks them. */
-  readAhead(list: ParsedNode | null): void {
-    if (!isSeq<ParsedNode>(list)) return;
-    const items = this.ahead.get(list.range[0]) ?? [];
-    this.ahead.set(list.range[0], items);
-    this.path.push('items');
-    for (const item of list.items) items.push(this.readAt(items.length, item));
-    this.path.pop();
+  private readList({ items }: YAMLSeq.Parsed, first = 0): JsonValue[] {
+    return items.map((item, index) => this.readAt(first + index, item));
   }
 
-  private readList({ range, items }: YAMLSeq.Parsed): JsonValue[] {
-    const ahead = this.ahead.get(range[0]);
-    const rest = items.map((item, index) => this.readAt((ahead?.length ?? 0) + index, item));
-    return ahead ? ahead.concat(rest) : rest;
-  }
-
-  private spend(limit: 'maxAliasValues' | 'maxFileValues', amount: number, at: ParsedNode): boolean {
-    this.failed ||= !this.source.spend(limit, amount, this.base + at.range[0]);
+  private spend(limit: 'maxAliasValues' | 'maxFileValues', amount: number, at: Place): boolean {
+    this.failed ||= !this.source.spend(limit, amount, this.span.start + at.range[0]);
     return !this.failed;
   }
 
@@ -83,11 +94,9 @@ export class YamlValueReader {
   private readMap(pairs: readonly Pair<ParsedNode, ParsedNode | null>[]): JsonObject {
     const map: JsonObject = {};
     const written = new Set<string>();
-    const set = (key: string, value: JsonValue, at: ParsedNode): void => {
-      if (written.has(key)) {
-        const message = 'The key is set again, and kubectl keeps the later value.';
-        this.warn(at, 'key-overridden', message, 'Remove one, or put "<<" first in its mapping.', key);
-      }
+    const overridden: Override[] = [];
+    const set = (key: string, value: JsonValue, at: Place): void => {
+      if (written.has(key)) overridden.push({ key, at });
       setOwn(map, key, value);
     };
     for (const pair of pairs) {
@@ -103,7 +112,22 @@ export class YamlValueReader {
       set(String(key), this.readAt(String(key), pair.value), pair.key);
       written.add(String(key));
     }
+    this.noteOverridden(overridden);
     return map;
+  }
+
+  private noteOverridden(overridden: readonly Override[]): void {
+    const [first] = overridden;
+    const isJoined = ['apiVersion', 'kind', 'metadata'].every((name) =>
+      overridden.some(({ key }) => key === name),
+    );
+    if (first && isJoined && this.path.length === 0) {
+      this.refuse(first.at, 'A second manifest starts here, without "---" before it.', 'Add a line "---".');
+      return;
+    }
+    const message = 'The key is set again, and kubectl keeps the later value.';
+    for (const { key, at } of overridden)
+      this.warn(at, 'key-overridden', message, 'Remove one, or put "<<" first in its mapping.', key);
   }
 
   /** Among several merged maps the first wins, so they are applied last to first. */
@@ -144,7 +168,7 @@ export class YamlValueReader {
   }
 
   /** Copies an anchored value, against a budget for the whole file. */
-  private expand(value: JsonValue, at: ParsedNode, depth: number): JsonValue {
+  private expand(value: JsonValue, at: Place, depth: number): JsonValue {
     const { source } = this;
     const weightOf = (text: unknown): number =>
       typeof text === 'string' ? Math.floor(text.length / CHARACTERS_PER_VALUE) : 0;
@@ -160,17 +184,18 @@ export class YamlValueReader {
     return Object.fromEntries(entries);
   }
 
-  private warn(at: ParsedNode, code: ManifestCode, message: string, hint: string, ...steps: FieldPath): void {
+  private warn(at: Place, code: ManifestCode, message: string, hint: string, ...steps: FieldPath): void {
     const path = [...this.path, ...steps];
-    this.source.report(this.base + at.range[0], { code, severity: 'warning', message, path, hint });
+    this.source.report(this.span.start + at.range[0], { code, severity: 'warning', message, path, hint });
   }
 
-  private refuse(at: ParsedNode, message: string, hint: string): null {
+  private refuse(at: Place, message: string, hint: string): null {
+    this.failed ||= reportTemplate(this.source, this.span);
     return this.stop(at, { code: 'syntax-invalid', severity: 'error', message, path: [...this.path], hint });
   }
 
-  private stop(at: ParsedNode, diagnostic: Diagnostic<ManifestCode>): null {
-    if (!this.failed) this.source.report(this.base + at.range[0], diagnostic);
+  private stop(at: Place, diagnostic: Diagnostic<ManifestCode>): null {
+    if (!this.failed) this.source.report(this.span.start + at.range[0], diagnostic);
     this.failed = true;
     return null;
   }
