@@ -26,6 +26,9 @@ importers:
       jose:
         specifier: ^6.3.1
         version: 6.3.1
+      js-yaml:
+        specifier: ^4.1.1
+        version: 4.3.3
       re2js:
         specifier: ~2.10.0
         version: 2.10.0
@@ -48,12 +51,21 @@ importers:
       '@peculiar/asn1-x509':
         specifier: ^2.6.0
         version: 2.11.1
+      '@types/js-yaml':
+        specifier: ^4.0.9
+        version: 4.0.9
       '@types/node':
         specifier: ^20.19.0
         version: 20.19.43
+      diff:
+        specifier: ^8.0.0
+        version: 8.0.4
       fast-check:
         specifier: ^4.11.1
         version: 4.11.1
+      picomatch:
+        specifier: ^4.0.0
+        version: 4.0.7
       tsup:
         specifier: ^8.5.1
         version: 8.5.1(@microsoft/api-extractor@7.61.0(@types/node@20.19.43))(postcss@8.5.35)(tsx@4.23.16)(typescript@5.9.3)(yaml@2.9.1)
@@ -98,6 +110,36 @@ importers:
         specifier: workspace:*
         version: link:../core
 
+  packages/cli:
+    devDependencies:
+      '@pureplane/apirule-convert':
+        specifier: workspace:*
+        version: link:../apirule-convert
+      '@pureplane/authz-audit-chain':
+        specifier: workspace:*
+        version: link:../authz-audit-chain
+      '@pureplane/core':
+        specifier: workspace:*
+        version: link:../core
+      '@pureplane/credentials-migrate':
+        specifier: workspace:*
+        version: link:../credentials-migrate
+      '@pureplane/jwt-istio-translate':
+        specifier: workspace:*
+        version: link:../jwt-istio-translate
+      '@pureplane/vcap-services-builder':
+        specifier: workspace:*
+        version: link:../vcap-services-builder
+      '@types/picomatch':
+        specifier: ^4.0.0
+        version: 4.0.3
+      diff:
+        specifier: ^8.0.0
+        version: 8.0.4
+      picomatch:
+        specifier: ^4.0.0
+        version: 4.0.7
+
   packages/core:
     dependencies:
       '@scure/base':
@@ -106,6 +148,9 @@ importers:
       fast-json-patch:
         specifier: ^3.1.1
         version: 3.1.2
+      js-yaml:
+        specifier: ^4.1.1
+        version: 4.3.3
       yaml:
         specifier: ^2.9.1
         version: 2.9.1
@@ -1114,6 +1159,9 @@ packages:
 
   '@types/node@24.19.5':
     resolution: {integrity: sha512-ec/rFZqAUZi/EC7ULlCz+5PA1LhVyJRuKosNWxIwxqmTBl2s3HrNfHePxJboPKzzjPl4POoSp1b0bSyrjz2sRQ==}
+
+  '@types/picomatch@4.0.3':
+    resolution: {integrity: sha512-iG0T6+nYJ9FAPmx9SsUlnwcq1ZVRuCXcVEvWnntoPlrOpwtSTKNDC9uVAxTsC3PUvJ+99n4RpAcNgBbHX3JSnQ==}
 
   '@types/stream-buffers@3.0.8':
     resolution: {integrity: sha512-J+7VaHKNvlNPJPEJXX/fKa9DZtR/xPMwuIbe+yNOwp1YB+ApUOBv2aUpEoBJEi8nJgbgs1x8e73ttg0r1rSUdw==}
@@ -3288,6 +3336,8 @@ snapshots:
   '@types/node@24.19.5':
     dependencies:
       undici-types: 7.24.6
+
+  '@types/picomatch@4.0.3': {}
 
   '@types/stream-buffers@3.0.8':
     dependencies:

@@ -5,9 +5,9 @@ import { stringifyManifests } from '@pureplane/core/manifests';
 import { listObjects, translateApiRule } from '@pureplane/jwt-istio-translate';
 import { compareApiRules, createMesh } from '@pureplane/jwt-istio-translate/simulate';
 import { makePod } from '@pureplane/jwt-istio-translate/testing';
-import { summarizeChanges } from '../../outcomes/access-changes.js';
-import { formatChanges } from '../commands/apirule/changes.js';
-import { table, WIDTH } from '../layout.js';
+import { summarizeChanges } from '../src/commands/access/access-changes.js';
+import { formatChanges } from '../src/commands/access/changes.js';
+import { table, WIDTH } from '../src/layout.js';
 import { loadSample } from './samples.js';
 import type { Step } from './step.js';
 

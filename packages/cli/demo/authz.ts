@@ -7,7 +7,7 @@ import {
 } from '@pureplane/authz-audit-chain';
 import { makeAccessReview, makeUser } from '@pureplane/authz-audit-chain/testing';
 import { unwrap } from '@pureplane/core';
-import { indent, table, WIDTH, wrap } from '../layout.js';
+import { indent, table, WIDTH, wrap } from '../src/layout.js';
 import { loadSample } from './samples.js';
 import type { Step } from './step.js';
 

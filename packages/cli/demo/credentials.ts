@@ -9,7 +9,7 @@ import {
   parseServices,
   projectCredentials,
 } from '@pureplane/vcap-services-builder';
-import { table, WIDTH, wrap } from '../layout.js';
+import { table, WIDTH, wrap } from '../src/layout.js';
 import { loadSample, readSample } from './samples.js';
 import type { Step } from './step.js';
 

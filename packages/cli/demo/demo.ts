@@ -1,12 +1,14 @@
-import type { Terminal } from '../io/terminal.js';
-import { WIDTH } from '../layout.js';
+import type { Host } from '../src/io/host.js';
+import { Terminal } from '../src/io/terminal.js';
+import { WIDTH } from '../src/layout.js';
 import { showApiRules } from './apirule.js';
 import { showAuthorization } from './authz.js';
 import { showCredentials } from './credentials.js';
 import type { Step } from './step.js';
 
 /** Runs the three flows on the bundled samples. */
-export async function runDemo(terminal: Terminal, now: Date): Promise<void> {
+export async function runDemo(host: Host): Promise<void> {
+  const [terminal, now] = [new Terminal(host), host.now()];
   const flows: [title: string, steps: Step[]][] = [
     ['1. Kyma: APIRules', await showApiRules(now)],
     ['2. Korifi: service credentials', showCredentials(now)],

@@ -4,7 +4,7 @@ import { parseManifests } from '@pureplane/core/manifests';
 
 /** The text of a bundled sample. */
 export function readSample(path: string): string {
-  return readFileSync(new URL(`../../../samples/${path}`, import.meta.url), 'utf8').trimEnd();
+  return readFileSync(new URL(`../../examples/samples/${path}`, import.meta.url), 'utf8').trimEnd();
 }
 
 /** The objects of a bundled sample. */

@@ -1,17 +1,10 @@
 import { type KubernetesObject, type Result, refOf } from '@pureplane/core';
 import { makeGateway, makeServicesFor } from '@pureplane/jwt-istio-translate/testing';
-import type { Invocation } from '../../command.js';
-import { EXIT } from '../../exit-codes.js';
-import { choice, list, text } from '../../flags.js';
-import {
-  locateAmong,
-  type Manifest,
-  objectsOf,
-  placeIn,
-  readInput,
-  readManifests,
-} from '../../io/manifests.js';
-import type { Locate } from '../../io/report.js';
+import type { Invocation } from './command.js';
+import { EXIT } from './exit-codes.js';
+import { choice, list, text } from './flags.js';
+import { locateAmong, type Manifest, objectsOf, placeIn, readInput, readManifests } from './io/manifests.js';
+import type { Locate } from './io/report.js';
 
 /** The flags that several APIRule commands have. */
 export const SHARED_FLAGS = {

@@ -1,8 +1,8 @@
 import type { Flag } from './flags.js';
-import type { Limits } from './global-flags.js';
 import type { Files } from './io/files.js';
 import type { Report } from './io/report.js';
 import type { Terminal } from './io/terminal.js';
+import type { Limits } from './limits.js';
 
 /** One run of a command. */
 export interface Invocation {
@@ -29,3 +29,6 @@ export interface Command {
   readonly flags: Readonly<Record<string, Flag>>;
   run(invocation: Invocation): Promise<void>;
 }
+
+/** By name, how to load each command. */
+export type CommandLoaders = Readonly<Record<string, () => Promise<Command>>>;

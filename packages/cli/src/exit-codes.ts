@@ -12,3 +12,6 @@ export const EXIT = {
 
 /** A command line that cannot be followed. */
 export class UsageError extends Error {}
+
+/** Ends a command whose input holds no object. */
+export class EmptyInputError extends Error {}

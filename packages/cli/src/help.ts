@@ -36,7 +36,7 @@ export function formatHelp(commands: readonly Command[]): string {
     'Usage: pureplane COMMAND [FLAG...] [PATH...]',
     '',
     'Answers questions about Kyma’s APIRules, Korifi’s credentials and kcp’s authorization from files,',
-    'without a cluster. With no arguments it runs a demo. Each command has its own --help.',
+    'without a cluster. Each command has its own --help.',
     ...section('Commands', table(commands.map(({ name, summary }) => [name, summary]))),
     ...COMMON,
   ].join('\n');

@@ -1,9 +1,8 @@
 import { parseArgs } from 'node:util';
 import { printable } from '@pureplane/core';
 import type { Command } from './command.js';
-import { COMMANDS } from './commands/index.js';
-import { runDemo } from './demo/demo.js';
-import { EXIT, UsageError } from './exit-codes.js';
+import { COMMAND_NAMES, loadCommand, loadCommands } from './commands/index.js';
+import { EmptyInputError, EXIT, UsageError } from './exit-codes.js';
 import type { Flag } from './flags.js';
 import { GLOBAL_FLAGS } from './global-flags.js';
 import { formatCommandHelp, formatHelp } from './help.js';
@@ -15,14 +14,13 @@ import { Terminal } from './io/terminal.js';
 /** Runs a command line, and gives its exit code. */
 export async function run(args: readonly string[], host: Host): Promise<number> {
   const terminal = new Terminal(host);
-  // pnpm passes on the `--` that npm needs.
-  const [name, ...rest] = args[0] === '--' ? args.slice(1) : args;
-  const command = COMMANDS.find((known) => known.name === name);
+  // npm scripts pass on the `--` that they need.
+  const [name = 'help', ...rest] = args[0] === '--' ? args.slice(1) : args;
+  const command = await loadCommand(name);
   let code: number = EXIT.ok;
   try {
     if (command) code = await runCommand(command, rest, host, terminal);
-    else if (name === undefined) await runDemo(terminal, host.now());
-    else terminal.print(helpFor(name, rest[0]));
+    else terminal.print(await helpFor(name, rest[0]));
   } catch (error) {
     code = complain(error, command, terminal);
   }
@@ -34,12 +32,11 @@ export async function run(args: readonly string[], host: Host): Promise<number> 
   return EXIT.failure;
 }
 
-function helpFor(name: string, topic: string | undefined): string {
-  if (!['help', '--help', '-h'].includes(name)) {
-    throw new UsageError(`Start with a command: ${COMMANDS.map((known) => known.name).join(', ')}.`);
-  }
-  const command = COMMANDS.find((known) => known.name === topic);
-  return command ? formatCommandHelp(command) : formatHelp(COMMANDS);
+async function helpFor(name: string, topic: string | undefined): Promise<string> {
+  if (!['help', '--help', '-h'].includes(name))
+    throw new UsageError(`Start with a command: ${COMMAND_NAMES.join(', ')}.`);
+  const command = await loadCommand(topic);
+  return command ? formatCommandHelp(command) : formatHelp(await loadCommands());
 }
 
 async function runCommand(command: Command, args: string[], host: Host, terminal: Terminal): Promise<number> {
@@ -52,14 +49,28 @@ async function runCommand(command: Command, args: string[], host: Host, terminal
   }
   // A wrong flag is told before any input is waited for.
   for (const each of flags) flag(each);
-  const [json, quiet, limits] = [
-    flag(GLOBAL_FLAGS.json),
-    flag(GLOBAL_FLAGS.quiet),
-    flag(GLOBAL_FLAGS.limits),
-  ];
-  const report = new Report(terminal, { json, quiet, strict: flag(GLOBAL_FLAGS.strict), flags });
-  const files = new Files(host, report);
-  await command.run({ operands, flag, json, quiet, limits, now: host.now(), files, terminal, report });
+  const [json, quiet, given] = [flag(GLOBAL_FLAGS.json), flag(GLOBAL_FLAGS.quiet), flag(GLOBAL_FLAGS.limits)];
+  const limits = given.length > 0 ? (await import('./limits.js')).readLimits(given) : {};
+  const [strict, ignored] = [flag(GLOBAL_FLAGS.strict), flag(GLOBAL_FLAGS.ignore)];
+  const report = new Report(terminal, { json, quiet, strict, ignored, flags });
+  const files = new Files(host, report, flag(GLOBAL_FLAGS.exclude));
+  try {
+    await command.run({ operands, flag, json, quiet, limits, now: host.now(), files, terminal, report });
+  } catch (error) {
+    if (!(error instanceof EmptyInputError)) throw error;
+    const hint =
+      'Check the paths and the pipe. In a folder, only .yaml, .yml, .json and .jsonl files are read.';
+    // If something could not be read, that has been told, and is the cause.
+    if (report.exitCode !== EXIT.unreadable)
+      report.add({
+        code: 'input-empty',
+        severity: 'error',
+        path: [],
+        message: 'The input holds no object.',
+        hint,
+      });
+    report.raise(EXIT.unreadable);
+  }
   return report.exitCode;
 }
 

@@ -94,6 +94,10 @@ describe('plan-credentials', () => {
       code: 3,
       stdout: '',
     });
-    expect(JSON.parse((await cli('plan-credentials --json', broken)).stdout).canRetire).toBe(false);
+    expect(
+      JSON.parse(
+        (await cli('plan-credentials --json', `apiVersion: v1\nkind: Namespace\n---\n${broken}`)).stdout,
+      ).canRetire,
+    ).toBe(false);
   });
 });

@@ -1,12 +1,15 @@
 import { expect, it } from 'vitest';
 import { chainVectors } from '../../authz-audit-chain/test/vectors.js';
-import { cli } from './cli.js';
+import { runDemo } from '../demo/demo.js';
+import { Capture } from './cli.js';
 
-const { code, stdout, stderr } = await cli([]);
+const [output, errors] = [new Capture(), new Capture()];
+await runDemo({ env: {}, stdout: output, stderr: errors, now: () => new Date('2030-01-01') });
+const stdout = output.text;
 const flowing = stdout.replace(/\s+/g, ' ');
 
 it('fits a terminal', () => {
-  expect([code, stderr]).toEqual([0, '']);
+  expect(errors.text).toBe('');
   expect(stdout.split('\n').filter((line) => line.length > 100)).toEqual([]);
   expect(stdout.split('\n').length).toBeLessThan(120);
 });

@@ -4,8 +4,10 @@ import { Readable, Writable } from 'node:stream';
 import { unwrap } from '@pureplane/core';
 import { parseManifests } from '@pureplane/core/manifests';
 import { describe, expect, it } from 'vitest';
-import { Capture, COMMANDS, cli, folderWith, sample } from './cli.js';
+import { loadCommands } from '../src/commands/index.js';
+import { Capture, cli, folderWith, sample } from './cli.js';
 
+const COMMANDS = await loadCommands();
 const shop = sample('apirule/shop-v1beta1.yaml');
 const named = (name) => shop.replace('name: shop\n', `name: ${name}\n`);
 
@@ -81,6 +83,58 @@ describe('input', () => {
     const { code, stderr } = await cli('validate --limit maxInputBytes=1000', '', { stdin });
     expect([code, stderr]).toEqual([3, expect.stringContaining('raise --limit maxInputBytes')]);
     expect((await cli('validate --limit maxRules=1', shop)).code).toBe(1);
+  });
+});
+
+describe('a repository', () => {
+  const repository = {
+    'base/shop.yaml': shop,
+    'base/kustomization.yaml': 'resources: [shop.yaml]\n',
+    'prod/Kustomization': 'resources: [../base]\npatches:\n- path: host.yaml\n- path: ops.yaml\n',
+    'prod/host.yaml': `${shop.split('spec:')[0]}spec: {host: prod.example.com}\n`,
+    'prod/ops.yaml': '- {op: remove, path: /spec/timeout}\n',
+    'chart/Chart.yaml': 'apiVersion: v2\nname: shop\n',
+    'chart/values.yaml': 'host: a\n',
+    'chart/templates/rule.yaml': shop.replace('name: shop', 'name: "{{ .Release.Name }}"'),
+    'package.json': '{"name":"shop"}',
+  };
+
+  it('is read without the files that hold no manifest, and a template is told to be rendered', async () => {
+    const cwd = folderWith(repository);
+    const { code, stdout, stderr } = await cli('validate -q .', '', { cwd });
+    expect([code, stdout]).toEqual([3, 'base/shop.yaml:1:1: APIRule demo/shop is valid\n']);
+    expect(stderr).toMatch(
+      /^chart.templates.rule.yaml: error\[template-unrendered\].*\n.*helm template.*\n$/,
+    );
+    for (const glob of ['templates', 'chart/**', './chart/', 'rule.*'])
+      expect(await cli(`validate -q . --exclude ${glob}`, '', { cwd })).toEqual({
+        code: 0,
+        stdout,
+        stderr: '',
+      });
+  });
+
+  it.each(['validate', 'can-i get pods --as ada', 'simulate GET https://a.example', 'plan-credentials'])(
+    'without any object gives no answer to %s',
+    async (args) => {
+      const cwd = folderWith({ 'values.yaml': 'a: 1' });
+      for (const path of ['.', 'values.yaml', '-'])
+        expect(await cli(`${args} ${path}`, '', { cwd })).toEqual({
+          code: 3,
+          stdout: '',
+          stderr: expect.stringContaining('input-empty'),
+        });
+    },
+  );
+
+  it('passes --strict once its warnings are accepted, which errors cannot be', async () => {
+    const odd = shop.replace('spec:', 'spec:\n  colour: red');
+    expect((await cli('convert --to v1beta1 --strict', odd)).code).toBe(1);
+    expect(await cli('convert --to v1beta1 --strict --ignore field-unknown', odd)).toMatchObject({
+      code: 0,
+      stderr: '',
+    });
+    expect((await cli('validate --ignore value-unsupported', shop.replace('[GET]', '[get]'))).code).toBe(1);
   });
 });
 

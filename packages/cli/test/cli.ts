@@ -1,17 +1,14 @@
-// biome-ignore-all lint/style/noRestrictedImports: These are the CLI's own sources, not a library's.
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import type { Host } from '../src/cli/io/host.js';
-import { run } from '../src/cli/run.js';
-
-export { COMMANDS } from '../src/cli/commands/index.js';
+import type { Host } from '../src/io/host.js';
+import { run } from '../src/run.js';
 
 /** The folder of the bundled samples, where the CLI runs unless told otherwise. */
-export const SAMPLES = fileURLToPath(new URL('../samples', import.meta.url));
+export const SAMPLES = fileURLToPath(new URL('../../examples/samples', import.meta.url));
 
 /** The text of a sample. */
 export function sample(path: string): string {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
-import { sample } from '../../examples/test/cli.js';
+import { sample } from '../../cli/test/cli.js';
 import { launchChromium, servePage } from './session.js';
 
 const shop = sample('apirule/shop-v1beta1.yaml');

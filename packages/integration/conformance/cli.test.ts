@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { unwrap } from '@pureplane/core';
 import { locateManifests, parseManifests } from '@pureplane/core/manifests';
 import { describe, expect, it } from 'vitest';
-import { cli, jsonLines } from '../../examples/test/cli.js';
+import { cli, jsonLines } from '../../cli/test/cli.js';
 import { dataPath, readDataManifests } from '../support/conformance-data.js';
 
 const SETTLED = '--issuer https://issuer.example.com --authorizer oauth2-proxy --authorizer-checks-claims';

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { CHECKOUT } from '../support/workspace.js';
+import { expectCommandIn } from './command.js';
 import { compile, createProject, install, run, SAMPLES } from './consumer.js';
 
 // npm clones the repository, so this checks the last commit and not the working tree.
@@ -18,3 +19,5 @@ afterAll(() => rmSync(project, { recursive: true }));
 it.each(samples)('$name compiles and runs with imports from pureplane/', async ({ name }) => {
   await expect(run(project, 'node', `${name}.mjs`)).resolves.toBeTypeOf('string');
 });
+
+it('installs the command', () => expectCommandIn(project));

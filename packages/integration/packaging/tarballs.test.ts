@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { requireProgram } from '../support/programs.js';
 import { CHECKOUT, ENTRY_POINTS, PUBLISHED } from '../support/workspace.js';
+import { expectCommandIn } from './command.js';
 import { compile, createProject, install, run, SAMPLES } from './consumer.js';
 
 const project = createProject();
@@ -27,13 +28,15 @@ describe.each(PUBLISHED)('$name', (published) => {
     expect(await tool('publint', 'run', '--strict', tarballOf(published))).toContain('All good');
   });
 
-  it('passes attw', async () => {
+  it.runIf(published.subpaths.length > 0)('passes attw', async () => {
     const report = JSON.parse(
       await tool('attw', '--profile', 'esm-only', '--format', 'json', tarballOf(published)),
     );
     expect(report.analysis.types).toEqual({ kind: 'included' });
   });
 });
+
+it('installs the command', () => expectCommandIn(project));
 
 describe.each(ENTRY_POINTS)('@pureplane/%s', (entry) => {
   it('gives the same exports to require and to import', async () => {

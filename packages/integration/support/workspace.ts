@@ -39,6 +39,9 @@ export const PUBLISHED: Published[] = readdirSync(join(CHECKOUT, 'packages')).fl
   return [{ name, folder, manifest, subpaths: subpaths.map((key) => key.slice(1)) }];
 });
 
+/** The published packages that are imported. The other is the command. */
+export const LIBRARIES: Published[] = PUBLISHED.filter(({ subpaths }) => subpaths.length > 0);
+
 /** Every entry point, such as `core/testing`. */
 export const ENTRY_POINTS: string[] = PUBLISHED.flatMap(({ name, subpaths }) =>
   subpaths.map((subpath) => name + subpath),

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
-import { CHECKOUT, listPages, PUBLISHED, readPage } from '../support/workspace.js';
+import { CHECKOUT, LIBRARIES, listPages, readPage } from '../support/workspace.js';
 
 const anchorsOf = (page) =>
   [...readPage(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -24,7 +24,7 @@ it('every link leads to a file and a heading', () => {
   expect(broken).toEqual([]);
 });
 
-it.each(PUBLISHED)('every diagnostic code of $name is documented', ({ name, folder }) => {
+it.each(LIBRARIES)('every diagnostic code of $name is documented', ({ name, folder }) => {
   const source = readdirSync(join(folder, 'src'), { recursive: true })
     .filter((file) => /(?<!\.test)\.ts$/.test(file))
     .map((file) => readPage(`packages/${name}/src/${file}`))
@@ -32,7 +32,10 @@ it.each(PUBLISHED)('every diagnostic code of $name is documented', ({ name, fold
   const codes = [...source.matchAll(/type \w*Code =([^;]*);/g)].flatMap(
     ([, union]) => union.match(/(?<=')[a-z-]+(?=')/g) ?? [],
   );
-  const documented = [name, 'core'].map((page) => readPage(`docs/diagnostics/${page}.md`)).join('\n');
+  const documented = listPages()
+    .filter((page) => page.startsWith('docs/diagnostics/'))
+    .map(readPage)
+    .join('\n');
   expect(codes.length).toBeGreaterThan(5);
   expect(codes.filter((code) => !documented.includes(`\`${code}\``))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { CHECKOUT, ENTRY_POINTS, PUBLISHED, readManifest } from '../support/workspace.js';
+import { CHECKOUT, ENTRY_POINTS, LIBRARIES, PUBLISHED, readManifest } from '../support/workspace.js';
 
 const root = readManifest(CHECKOUT);
 
@@ -12,7 +12,7 @@ it("the root package has every package's entry points", () => {
 });
 
 it('the root package has the dependencies of all packages, and no others', () => {
-  const all = PUBLISHED.flatMap(({ manifest }) => Object.entries(manifest.dependencies));
+  const all = LIBRARIES.flatMap(({ manifest }) => Object.entries(manifest.dependencies));
   const outside = all.filter(([name]) => !name.startsWith('@pureplane/'));
   expect(new Set(Object.entries(root.dependencies).map(String))).toEqual(new Set(outside.map(String)));
 });

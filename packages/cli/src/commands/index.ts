@@ -1,25 +1,25 @@
-import type { Command } from '../command.js';
-import { convert } from './apirule/convert.js';
-import { migrate } from './apirule/migrate.js';
-import { simulate } from './apirule/simulate.js';
-import { translate } from './apirule/translate.js';
-import { validate } from './apirule/validate.js';
-import { canI } from './authz/can-i.js';
-import { explain } from './authz/explain.js';
-import { bindingSecret } from './credentials/binding-secret.js';
-import { planCredentials } from './credentials/plan.js';
-import { vcap } from './credentials/vcap.js';
+import type { Command, CommandLoaders } from '../command.js';
+import { ACCESS_COMMANDS } from './access/index.js';
+import { APIRULE_COMMANDS } from './apirule/index.js';
+import { AUTHZ_COMMANDS } from './authz/index.js';
+import { CREDENTIALS_COMMANDS } from './credentials/index.js';
 
-/** Every command, in the order of `--help`. */
-export const COMMANDS: readonly Command[] = [
-  convert,
-  migrate,
-  validate,
-  translate,
-  simulate,
-  vcap,
-  bindingSecret,
-  planCredentials,
-  canI,
-  explain,
-];
+const LOADERS: CommandLoaders = {
+  ...APIRULE_COMMANDS,
+  ...ACCESS_COMMANDS,
+  ...CREDENTIALS_COMMANDS,
+  ...AUTHZ_COMMANDS,
+};
+
+/** The name of every command, in the order of `--help`. */
+export const COMMAND_NAMES: readonly string[] = Object.keys(LOADERS);
+
+/** Loads one command and the libraries that it needs, and no others. */
+export function loadCommand(name: string | undefined): Promise<Command> | undefined {
+  return name !== undefined && Object.hasOwn(LOADERS, name) ? LOADERS[name]?.() : undefined;
+}
+
+/** Loads every command, for `--help`. */
+export function loadCommands(): Promise<Command[]> {
+  return Promise.all(Object.values(LOADERS).map((load) => load()));
+}

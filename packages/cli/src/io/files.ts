@@ -1,8 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { extname, join, resolve } from 'node:path';
+import { join, normalize, relative, resolve, sep } from 'node:path';
 import { DEFAULT_LIMITS } from '@pureplane/core';
 import { decodeFile } from '@pureplane/core/manifests';
+import picomatch from 'picomatch';
 import { UsageError } from '../exit-codes.js';
 import type { Host } from './host.js';
 import type { Report } from './report.js';
@@ -21,13 +22,21 @@ export function nameOf(path: string): string {
 
 /** Finds and reads the user's files. One that cannot be read is reported, and the others go on. */
 export class Files {
-  private readonly listed = new Set<string>();
+  private readonly isExcluded: (path: string) => boolean;
   private hasReadStdin = false;
 
   constructor(
     private readonly host: Host,
     private readonly report: Report,
-  ) {}
+    exclude: readonly string[],
+  ) {
+    // As in .gitignore, a pattern without a slash matches at any depth.
+    const patterns = exclude.map((glob) => glob.replace(/\/+$/, '')).filter(Boolean);
+    this.isExcluded = picomatch(
+      patterns.map((glob) => (glob.includes('/') ? glob : `**/${glob}`)),
+      { dot: true },
+    );
+  }
 
   /** The paths, or else standard input, unless that would wait for someone to type. */
   orStdin(paths: readonly string[]): readonly string[] {
@@ -36,11 +45,12 @@ export class Files {
     return [STDIN];
   }
 
-  /** The files that paths stand for, each once. A folder gives those whose name has one of the extensions. */
+  /** The files that paths stand for, each once. A folder gives those whose name ends in one of the extensions. */
   async *list(paths: readonly string[], extensions: readonly string[]): AsyncGenerator<string> {
+    const listed = new Set<string>();
     for (const path of paths) {
       if (path === STDIN) yield path;
-      else yield* this.walk(path, extensions, true);
+      else yield* this.walk(path, extensions, path, listed);
     }
   }
 
@@ -70,7 +80,7 @@ export class Files {
     });
     if (size <= maxBytes) return isRead ? Buffer.concat(chunks) : undefined;
     const message = `The size of the file exceeds the limit maxInputBytes (${maxBytes}).`;
-    const hint = 'Split it, or raise limits.maxInputBytes if you trust it.';
+    const hint = 'Split it, or raise --limit maxInputBytes if you trust it.';
     this.report.unreadable(nameOf(path), 'limit-exceeded', message, hint);
     return undefined;
   }
@@ -81,27 +91,36 @@ export class Files {
     return bytes && this.report.takeInput(decodeFile(bytes), nameOf(path));
   }
 
-  private async *walk(path: string, extensions: readonly string[], isNamed: boolean): AsyncGenerator<string> {
-    const isWanted = isNamed || extensions.includes(extname(path).toLowerCase());
+  private async *walk(
+    path: string,
+    extensions: readonly string[],
+    root: string,
+    listed: Set<string>,
+  ): AsyncGenerator<string> {
+    const spellings = [normalize(path), relative(root, path)].map((each) => each.replaceAll(sep, '/'));
+    if (spellings.some((spelling) => spelling !== '' && this.isExcluded(spelling))) return;
+    const isNamed = path === root;
+    const isWanted = isNamed || extensions.some((end) => path.toLowerCase().endsWith(end));
     const stats = await stat(this.resolve(path)).catch((error: unknown) => {
       if (isWanted) this.reportFailure(path, error);
     });
     if (!stats || !(isNamed || stats.isDirectory() || (stats.isFile() && isWanted))) return;
     // This also ends a loop of symbolic links. A pipe, as in `<(kubectl get …)`, has no real path.
     const identity = await realpath(this.resolve(path)).catch(() => path);
-    if (this.listed.has(identity)) return;
-    this.listed.add(identity);
+    if (listed.has(identity)) return;
+    listed.add(identity);
     if (!stats.isDirectory()) return yield path;
     const names = await readdir(this.resolve(path)).catch((error: unknown) =>
       this.reportFailure(path, error),
     );
     for (const name of names?.sort() ?? []) {
       if (!name.startsWith('.') && name !== 'node_modules')
-        yield* this.walk(join(path, name), extensions, false);
+        yield* this.walk(join(path, name), extensions, root, listed);
     }
   }
 
-  private resolve(path: string): string {
+  /** A path as the file system takes it. */
+  resolve(path: string): string {
     return resolve(this.host.cwd, path);
   }
 

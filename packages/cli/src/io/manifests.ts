@@ -1,11 +1,17 @@
+import { existsSync } from 'node:fs';
+import { basename, sep } from 'node:path';
 import type { Diagnostic, KubernetesObject, ObjectLike, ObjectRef } from '@pureplane/core';
 import { refOf } from '@pureplane/core';
 import { type LocatedManifest, locateManifests, stringifyManifests } from '@pureplane/core/manifests';
 import type { Invocation } from '../command.js';
+import { EmptyInputError } from '../exit-codes.js';
 import { nameOf } from './files.js';
+import { isKustomization, listAuxiliaryFiles } from './kustomize.js';
 import type { Locate, Place } from './report.js';
 
-const EXTENSIONS = ['.yaml', '.yml', '.json', '.jsonl'];
+const EXTENSIONS = ['.yaml', '.yml', '.json', '.jsonl', `${sep}kustomization`];
+/** The files that tools keep beside manifests. A shell's `*.yaml` names them too. */
+const COMPANIONS = /^(?:Chart\.yaml|package\.json|values([.-].*)?\.(?:ya?ml|json))$/;
 const SLOW_BYTES = 256 * 1024;
 
 /** An object, and where it was read. */
@@ -13,23 +19,80 @@ export interface Manifest extends LocatedManifest {
   readonly file: string;
 }
 
-/** Reads the manifests under some paths. A document that cannot be read is reported, and the others are kept. */
-export async function readManifests(invocation: Invocation, paths: readonly string[]): Promise<Manifest[]> {
+/** The files under some paths, by what they are. */
+export interface Tree {
+  /** Those that may hold manifests. */
+  readonly files: readonly string[];
+  readonly kustomizations: readonly string[];
+  /** What the kustomizations name as patches and the like. They say nothing until kustomize has built them. */
+  readonly patches: readonly string[];
+  /** Whether a file is among a Helm chart's templates. */
+  isTemplate(path: string): boolean;
+}
+
+/** Finds the files under some paths, and sorts them. */
+export async function listTree({ files, limits }: Invocation, paths: readonly string[]): Promise<Tree> {
+  const all: string[] = [];
+  for await (const path of files.list(paths, EXTENSIONS)) all.push(path);
+  const kustomizations = all.filter(isKustomization);
+  const named = new Set<string>();
+  for (const path of kustomizations) {
+    const content = await files.read(path, limits.maxInputBytes);
+    for (const file of content ? listAuxiliaryFiles(path, content) : []) named.add(files.resolve(file));
+  }
+  const isPatch = (path: string): boolean => named.has(files.resolve(path));
+  const isTemplate = (path: string): boolean => {
+    const [chart, ...below] = files.resolve(path).split(`${sep}templates${sep}`);
+    return below.length > 0 && existsSync(`${chart}${sep}Chart.yaml`);
+  };
+  return {
+    files: all.filter((path) => !isKustomization(path) && !isPatch(path)),
+    kustomizations,
+    patches: all.filter(isPatch),
+    isTemplate,
+  };
+}
+
+/** Reads the manifests of a tree. A document that cannot be read is reported, and the others are kept. */
+export async function readTree(
+  invocation: Invocation,
+  tree: Tree,
+  named: readonly string[],
+): Promise<Manifest[]> {
   const { files, limits, report, terminal } = invocation;
   const manifests: Manifest[] = [];
-  for await (const path of files.list(paths, EXTENSIONS)) {
+  for (const path of tree.files) {
     const [file, bytes] = [nameOf(path), await files.read(path, limits.maxInputBytes)];
     if (bytes === undefined) continue;
+    if (tree.isTemplate(path) && Buffer.from(bytes).includes('{{')) {
+      const hint =
+        'Render the chart first: helm template CHART | pureplane … -. Or leave it out with --exclude.';
+      report.unreadable(file, 'template-unrendered', 'This is a template of a Helm chart.', hint);
+      continue;
+    }
     terminal.progress(`Reading ${file}`, bytes.length > SLOW_BYTES);
-    const located = report.takeInput(locateManifests(bytes, { limits, skipInvalid: true }), file);
-    for (const manifest of located ?? []) manifests.push({ ...manifest, file });
+    const skipForeign = !named.includes(path) || COMPANIONS.test(basename(path));
+    const located = locateManifests(bytes, { limits, skipInvalid: true, skipForeign, keepEmptyLists: true });
+    for (const manifest of report.takeInput(located, file) ?? []) manifests.push({ ...manifest, file });
+  }
+  for (const file of tree.patches) {
+    const message = 'A kustomization uses this file, so it is not read as a manifest.';
+    const hint = 'To see its effect, give the output of kustomize build.';
+    report.add({ code: 'patch-skipped', severity: 'info', path: [], message, hint }, { file });
   }
   return manifests;
 }
 
-/** Reads the manifests that the operands name, or standard input. */
-export function readInput(invocation: Invocation, paths = invocation.operands): Promise<Manifest[]> {
-  return readManifests(invocation, invocation.files.orStdin(paths));
+/** Reads the manifests under some paths, of which there may be none. */
+export async function readManifests(invocation: Invocation, paths: readonly string[]): Promise<Manifest[]> {
+  return readTree(invocation, await listTree(invocation, paths), paths);
+}
+
+/** Reads the manifests that the operands name, or standard input. No answer can be given about none at all. */
+export async function readInput(invocation: Invocation, paths = invocation.operands): Promise<Manifest[]> {
+  const manifests = await readManifests(invocation, invocation.files.orStdin(paths));
+  if (manifests.length === 0) throw new EmptyInputError();
+  return manifests;
 }
 
 /** The objects alone. */

@@ -5,10 +5,11 @@ import {
   type Position,
   printable,
   type Result,
+  rewordHint,
 } from '@pureplane/core';
 import { EXIT } from '../exit-codes.js';
 import type { Flag } from '../flags.js';
-import { toFlagHint } from './hints.js';
+import { toFlagWords } from './hints.js';
 import type { Terminal } from './terminal.js';
 
 const STYLES = { error: 'red', warning: 'yellow', info: 'dim' } as const;
@@ -26,6 +27,8 @@ interface ReportOptions {
   readonly json: boolean;
   readonly quiet: boolean;
   readonly strict: boolean;
+  /** The codes that the user has accepted. An error cannot be: the result would be wrong or missing. */
+  readonly ignored: readonly string[];
   readonly flags: readonly Flag[];
 }
 
@@ -56,17 +59,20 @@ export class Report {
   }
 
   add(diagnostic: Diagnostic, place: Place = {}): void {
-    const { json, quiet, strict, flags } = this.options;
-    const { severity, message, hint } = diagnostic;
+    const { json, quiet, strict, ignored, flags } = this.options;
+    const { code, severity, message } = diagnostic;
+    if (severity !== 'error' && ignored.includes(code)) return;
     const fails = severity === 'error' || (strict && severity === 'warning');
     if (fails) this.raise(EXIT.no);
     else if (quiet) return;
+    const hint = rewordHint(diagnostic, (option) => toFlagWords(option, flags));
+    const { options: _, ...plain } = diagnostic;
     const shown = {
-      ...diagnostic,
+      ...plain,
       ...place,
       // The readers put the place in the message too.
       message: diagnostic.position ? message.replace(/^At line \d+(, column \d+)?: /, '') : message,
-      ...(hint && { hint: toFlagHint(hint, flags) }),
+      ...(hint && { hint }),
     };
     if (json) this.terminal.note(JSON.stringify(shown));
     else this.terminal.note(formatPlace(shown) + formatDiagnostic(shown), STYLES[severity]);

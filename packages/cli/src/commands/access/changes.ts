@@ -1,8 +1,8 @@
 import { printable } from '@pureplane/core';
 import type { AccessChangeGroup, MeshVerdict } from '@pureplane/jwt-istio-translate/simulate';
-import { widerFirst } from '../../../outcomes/access-changes.js';
 import type { Style } from '../../io/terminal.js';
 import { table } from '../../layout.js';
+import { widerFirst } from './access-changes.js';
 
 const STYLES = { wider: 'red', narrower: 'yellow', different: 'dim' } as const;
 

@@ -2,10 +2,6 @@ import { isOwnedBy } from '@pureplane/apirule-convert';
 import { formatRef, type KubernetesObject, printable } from '@pureplane/core';
 import { indexCluster, listObjects, translateApiRule } from '@pureplane/jwt-istio-translate';
 import { createMesh, type MeshRequest, type MeshVerdict } from '@pureplane/jwt-istio-translate/simulate';
-import type { Command, Invocation } from '../../command.js';
-import { EXIT, UsageError } from '../../exit-codes.js';
-import { list, pairs, parseJsonObject, refine, splitAt, text, toggle } from '../../flags.js';
-import { readKeySets, signClaims } from './identity.js';
 import {
   type ApiRuleInput,
   eachApiRule,
@@ -13,7 +9,11 @@ import {
   makeMissingServices,
   readApiRules,
   SHARED_FLAGS,
-} from './input.js';
+} from '../../apirule-input.js';
+import type { Command, Invocation } from '../../command.js';
+import { EXIT, UsageError } from '../../exit-codes.js';
+import { list, pairs, parseJsonObject, refine, splitAt, text, toggle } from '../../flags.js';
+import { readKeySets, signClaims } from './identity.js';
 
 const TOKEN = '{token}';
 

@@ -1,9 +1,9 @@
 import { API_RULE_VERSIONS, convertApiRule } from '@pureplane/apirule-convert';
 import type { KubernetesObject } from '@pureplane/core';
+import { eachApiRule, readApiRules } from '../../apirule-input.js';
 import type { Command } from '../../command.js';
 import { choice, required } from '../../flags.js';
 import { type Manifest, printManifests } from '../../io/manifests.js';
-import { eachApiRule, readApiRules } from './input.js';
 
 const flags = {
   to: required(choice('to', API_RULE_VERSIONS, 'The version to write.')),

@@ -1,9 +1,9 @@
 import { type MigrateApiRuleOptions, parseApiRule } from '@pureplane/apirule-convert';
 import { formatPath } from '@pureplane/core';
+import { SHARED_FLAGS } from '../../apirule-input.js';
 import type { Invocation } from '../../command.js';
 import { UsageError } from '../../exit-codes.js';
 import { choice, list, pairs, parseJsonObject, refine, splitAt, text, toggle } from '../../flags.js';
-import { SHARED_FLAGS } from './input.js';
 
 function readIssuer(given: readonly string[]): MigrateApiRuleOptions['issuer'] {
   if (given.length <= 1 && !given[0]?.includes('=')) return given[0];

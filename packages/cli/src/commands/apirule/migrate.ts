@@ -14,12 +14,12 @@ import {
 } from '@pureplane/core';
 import { type AccessComparison, compareApiRules } from '@pureplane/jwt-istio-translate/simulate';
 import { makeServicesFor } from '@pureplane/jwt-istio-translate/testing';
-import { summarizeChanges } from '../../../outcomes/access-changes.js';
+import { eachApiRule, makeDefaultGateway, readApiRules } from '../../apirule-input.js';
 import type { Command, Invocation } from '../../command.js';
 import { type Manifest, placeIn, printManifests } from '../../io/manifests.js';
 import type { Place } from '../../io/report.js';
-import { formatChanges } from './changes.js';
-import { eachApiRule, makeDefaultGateway, readApiRules } from './input.js';
+import { summarizeChanges } from '../access/access-changes.js';
+import { formatChanges } from '../access/changes.js';
 import { flags, readMigrateOptions } from './migrate-flags.js';
 
 /** `pureplane migrate`. */

@@ -5,10 +5,16 @@ import {
   listObjects,
   translateApiRule,
 } from '@pureplane/jwt-istio-translate';
+import {
+  eachApiRule,
+  makeDefaultGateway,
+  makeMissingServices,
+  readApiRules,
+  SHARED_FLAGS,
+} from '../../apirule-input.js';
 import type { Command } from '../../command.js';
 import { choice, refine, text, toggle } from '../../flags.js';
 import { printManifests } from '../../io/manifests.js';
-import { eachApiRule, makeDefaultGateway, makeMissingServices, readApiRules, SHARED_FLAGS } from './input.js';
 
 const flags = {
   ...SHARED_FLAGS,

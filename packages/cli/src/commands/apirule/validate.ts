@@ -1,10 +1,10 @@
 import { createApiRuleValidator, parseApiRule } from '@pureplane/apirule-convert';
 import { formatRef, type ObjectRef, refOf } from '@pureplane/core';
+import { eachApiRule, readApiRules, SHARED_FLAGS } from '../../apirule-input.js';
 import type { Command } from '../../command.js';
 import { choice, toggle } from '../../flags.js';
 import { placeIn } from '../../io/manifests.js';
 import { formatPlace, type Place } from '../../io/report.js';
-import { eachApiRule, readApiRules, SHARED_FLAGS } from './input.js';
 
 const flags = {
   objects: SHARED_FLAGS.objects,

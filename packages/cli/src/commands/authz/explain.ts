@@ -5,10 +5,10 @@ import {
   formatTrace,
 } from '@pureplane/authz-audit-chain';
 import { printable } from '@pureplane/core';
-import { isRefused } from '../../../outcomes/refusals.js';
 import type { Command, Invocation } from '../../command.js';
 import { text, toggle } from '../../flags.js';
 import { nameOf } from '../../io/files.js';
+import { isRefused } from './refusals.js';
 
 const EXTENSIONS = ['.log', '.json', '.jsonl', '.ndjson'];
 const MAX_WARNINGS = 20;
