@@ -18,7 +18,7 @@ it("behind Oathkeeper the workload sees the Service's host, filled templates and
   expect(
     responses.map(({ received }) => [received.host, received.headers['x-user'], received.headers.cookie]),
   ).toEqual([
-    ['shop.demo.svc.cluster.local:8080', 'user', 'own=1; plan=gold'],
+    ['shop.demo.svc.cluster.local:8080', 'user', 'processedwith=oathkeeper; plan=gold; own=1'],
     [HOST, undefined, 'own=1'],
     [HOST, '{{ print .Subject }}', 'plan=gold'],
   ]);

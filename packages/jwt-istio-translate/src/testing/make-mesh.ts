@@ -1,6 +1,6 @@
 import { type ObjectLike, unwrap } from '@pureplane/core';
-import { createMesh } from '../simulate/mesh.js';
-import type { Mesh, MeshOptions } from '../simulate/mesh-types.js';
+import { createMesh } from '../simulate/mesh/mesh.js';
+import type { Mesh, MeshOptions } from '../simulate/mesh/types.js';
 import type { TranslateApiRuleOptions } from '../translate/options.js';
 import { translateApiRule } from '../translate/translate.js';
 import { listObjects } from '../translate/translation.js';

@@ -7,8 +7,8 @@ import {
   type ExampleToken,
   OPAQUE_TOKEN,
 } from '../simulate/explore/example.js';
-import { createMesh } from '../simulate/mesh.js';
-import type { MeshResponse } from '../simulate/mesh-types.js';
+import { createMesh } from '../simulate/mesh/mesh.js';
+import type { MeshResponse } from '../simulate/mesh/types.js';
 import { withToken } from '../simulate/model/token-location.js';
 import { createTokenIssuer, type TokenIssuer } from './token-issuer.js';
 

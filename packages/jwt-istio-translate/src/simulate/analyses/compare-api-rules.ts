@@ -4,7 +4,7 @@ import { succeed } from '@pureplane/core/internal';
 import type { TranslateCode } from '../../codes.js';
 import { translateAmong } from '../../translate/translate.js';
 import { listObjects } from '../../translate/translation.js';
-import { readMeshObjects } from '../model/specs.js';
+import { readMeshObjects } from '../old/model/specs.js';
 import { type AccessComparison, compareAccess } from './compare.js';
 import { type AnalysisOptions, limitsOf } from './deployment.js';
 

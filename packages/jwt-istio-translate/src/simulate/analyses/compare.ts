@@ -5,11 +5,11 @@ import type { ExampleRequest } from '../explore/example.js';
 import { type Case, explore } from '../explore/explore.js';
 import { type RequestTrait, TRAITS } from '../explore/traits.js';
 import { DEFAULT_SIMULATION_LIMITS, type SimulationLimits } from '../limits.js';
-import type { MeshVerdict } from '../mesh-types.js';
-import { readModel } from '../model/model.js';
-import type { Itinerary } from '../pipeline/itinerary.js';
-import { isOutcome, type Outcome } from '../pipeline/outcome.js';
-import { toVerdict } from '../verdict.js';
+import type { MeshVerdict } from '../mesh/types.js';
+import { readModel } from '../old/model/model.js';
+import type { Itinerary } from '../old/pipeline/itinerary.js';
+import { isOutcome, type Outcome } from '../old/pipeline/outcome.js';
+import { toVerdict } from '../old/verdict.js';
 import { gapWarnings } from './gaps.js';
 import { Novelty, reaches, resultOf } from './novelty.js';
 

@@ -5,8 +5,8 @@ import { resolveLimits } from '@pureplane/core/internal';
 import type { GeneratedObject } from '../../istio/resources.js';
 import type { TranslateApiRuleOptions } from '../../translate/options.js';
 import { DEFAULT_SIMULATION_LIMITS, type SimulationLimits } from '../limits.js';
-import { type Model, modelOf } from '../model/model.js';
-import { readMeshObjects } from '../model/specs.js';
+import { type Model, modelOf } from '../old/model/model.js';
+import { readMeshObjects } from '../old/model/specs.js';
 
 /** The options of an analysis that starts from APIRules. */
 export interface AnalysisOptions

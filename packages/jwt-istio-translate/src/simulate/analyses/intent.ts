@@ -8,9 +8,9 @@ import { toPolicyPaths } from '../../translate/paths/regex-path.js';
 import { policyPathsToRegex, templateToRegex } from '../../translate/paths/route-path.js';
 import type { ExampleRequest, ExampleToken } from '../explore/example.js';
 import type { Focus } from '../explore/explore.js';
-import { type Pattern, regexPattern, valuePattern } from '../model/pattern.js';
-import { istioLocations } from '../model/token-location.js';
-import { decodePath } from '../pipeline/oathkeeper.js';
+import { type Pattern, regexPattern, valuePattern } from '../old/model/pattern.js';
+import { istioLocations } from '../old/model/token-location.js';
+import { decodePath } from '../old/pipeline/oathkeeper.js';
 
 // What an APIRule says, read without its translation: the first rule whose path and method match decides.
 

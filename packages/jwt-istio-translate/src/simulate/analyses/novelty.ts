@@ -1,5 +1,5 @@
 import type { Case } from '../explore/explore.js';
-import type { Outcome } from '../pipeline/outcome.js';
+import type { Outcome } from '../old/pipeline/outcome.js';
 
 /** Whether a request gets to a workload. */
 export function reaches({ decidedBy }: Outcome): boolean {

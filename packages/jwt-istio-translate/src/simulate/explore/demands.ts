@@ -2,14 +2,14 @@ import { quote } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import { SCOPE_CLAIMS } from '../../istio/kyma.js';
 import { readValueForm } from '../../istio/text-forms.js';
-import type { TokenAuthenticator } from '../model/oathkeeper-rules.js';
-import { type Pattern, requestPrincipalPatterns } from '../model/pattern.js';
-import type { PolicyRuleSpec } from '../model/schemas.js';
-import type { TokenLocation } from '../model/token-location.js';
-import type { Provider, Workload } from '../model/workloads.js';
-import type { Itinerary } from '../pipeline/itinerary.js';
-import { isOutcome } from '../pipeline/outcome.js';
-import { type Condition, claimPathOf } from '../pipeline/policy-match.js';
+import type { TokenAuthenticator } from '../old/model/oathkeeper-rules.js';
+import { type Pattern, requestPrincipalPatterns } from '../old/model/pattern.js';
+import type { PolicyRuleSpec } from '../old/model/schemas.js';
+import type { TokenLocation } from '../old/model/token-location.js';
+import type { Provider, Workload } from '../old/model/workloads.js';
+import type { Itinerary } from '../old/pipeline/itinerary.js';
+import { isOutcome } from '../old/pipeline/outcome.js';
+import { type Condition, claimPathOf } from '../old/pipeline/policy-match.js';
 
 /** A value that a check looks for in a claim. All three scope claims go by `['scope']`. */
 export interface ClaimValue {

@@ -1,5 +1,5 @@
 import { distinct } from '../../collections.js';
-import { ACCESS_TOKEN, BEARER, type TokenLocation } from '../model/token-location.js';
+import { ACCESS_TOKEN, BEARER, type TokenLocation } from '../old/model/token-location.js';
 import type { Variant } from './claim-sets.js';
 import type { Demands, Signer } from './demands.js';
 import type { ExampleToken } from './example.js';

@@ -1,7 +1,7 @@
 import type { JsonObject } from '@pureplane/core';
-import { type TokenLocation, withToken } from '../model/token-location.js';
-import type { MeshRequest } from '../pipeline/decide.js';
-import { NOT_A_JWT, type World } from '../pipeline/world.js';
+import { type TokenLocation, withToken } from '../old/model/token-location.js';
+import type { MeshRequest } from '../old/pipeline/decide.js';
+import { NOT_A_JWT, type World } from '../old/pipeline/world.js';
 
 /** A token to make, described by all that decides its fate. */
 export interface ExampleToken {

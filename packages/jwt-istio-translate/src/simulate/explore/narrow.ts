@@ -1,9 +1,9 @@
 import { remember } from '@pureplane/core/internal';
-import type { Policy } from '../model/workloads.js';
-import type { Call } from '../pipeline/call.js';
-import type { Itinerary } from '../pipeline/itinerary.js';
-import { isOutcome } from '../pipeline/outcome.js';
-import { coversOperation, type Facts } from '../pipeline/policy-match.js';
+import type { Policy } from '../old/model/workloads.js';
+import type { Call } from '../old/pipeline/call.js';
+import type { Itinerary } from '../old/pipeline/itinerary.js';
+import { isOutcome } from '../old/pipeline/outcome.js';
+import { coversOperation, type Facts } from '../old/pipeline/policy-match.js';
 
 /** Those of some policies that may cover a path. */
 export type PolicyFilter = (policies: readonly Policy[], path: string) => readonly Policy[];

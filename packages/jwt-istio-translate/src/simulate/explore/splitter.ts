@@ -1,7 +1,7 @@
 import { quote, remember } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
-import type { Pattern } from '../model/pattern.js';
-import { decodePath } from '../pipeline/oathkeeper.js';
+import type { Pattern } from '../old/model/pattern.js';
+import { decodePath } from '../old/pipeline/oathkeeper.js';
 import { type Automaton, buildAutomaton, type Meter, type State } from './automaton.js';
 
 /** A pattern to split by. With `urlBefore`, it sees that text and then the percent-decoded path. */

@@ -2,13 +2,13 @@ import { quote } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import { clusterHost, INGRESS_PRINCIPAL, OATHKEEPER_PRINCIPAL } from '../../istio/kyma.js';
 import { decodeUnreserved, escapeRegex } from '../../istio/text-forms.js';
-import type { Model } from '../model/model.js';
-import { formPattern, type Pattern, regexPattern, valuePattern } from '../model/pattern.js';
-import type { PolicyRuleSpec, RouteSpec } from '../model/schemas.js';
-import type { Workload } from '../model/workloads.js';
-import { splitHost } from '../pipeline/call.js';
-import { serviceAt } from '../pipeline/gateway.js';
-import { isOathkeeper } from '../pipeline/itinerary.js';
+import type { Model } from '../old/model/model.js';
+import { formPattern, type Pattern, regexPattern, valuePattern } from '../old/model/pattern.js';
+import type { PolicyRuleSpec, RouteSpec } from '../old/model/schemas.js';
+import type { Workload } from '../old/model/workloads.js';
+import { splitHost } from '../old/pipeline/call.js';
+import { serviceAt } from '../old/pipeline/gateway.js';
+import { isOathkeeper } from '../old/pipeline/itinerary.js';
 import type { Variant } from './claim-sets.js';
 import { ASCII, type Divider, type Space, type Splitter } from './splitter.js';
 import { isOddPath } from './traits.js';
@@ -241,9 +241,9 @@ function pathSpace(dividers: readonly Divider[]): Space {
     (sequence) => decodeUnreserved(sequence) === sequence,
   );
   const symbols = [
-    ...ASCII.filter((character) => !'%?#\\'.includes(character)),
+    ...ASCII.filter((character) => !'%?#\\"<>^`{|}'.includes(character)),
     ...escapes.flatMap((sequence) => [sequence.toUpperCase(), sequence.toLowerCase(), sequence]),
-    ...foreign.flatMap((character) => [encodeURIComponent(character), character]),
+    ...foreign.flatMap((character) => [encodeURIComponent(character)]),
     '%-',
   ];
   return {

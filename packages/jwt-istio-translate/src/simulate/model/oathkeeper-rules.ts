@@ -1,15 +1,43 @@
-import type { ObjectRef } from '@pureplane/core';
-import { groupBy } from '../../collections.js';
-import { escapeRegex } from '../../istio/text-forms.js';
-import { type Pattern, regexPattern } from './pattern.js';
-import { type TokenAuthenticatorConfig, tokenAuthenticatorConfig } from './schemas.js';
-import type { Specs } from './specs.js';
+import { remember } from '@pureplane/core/internal';
+import { distinct } from '../../collections.js';
+import { check } from '../fields/check.js';
+import type { Checked } from '../fields/shape.js';
+import { resolveInCluster, splitHost } from './hosts.js';
+import { type Inventory, indexOf } from './inventory.js';
+import { urlRegex } from './oathkeeper-regex.js';
+import { type RegularPattern, regexPattern } from './pattern.js';
+import type { Source, Typed } from './resource.js';
 import { BEARER, type TokenLocation } from './token-location.js';
+
+/** An Oathkeeper Rule as it was read. */
+export type RuleResource = Typed<'oathkeeper.ory.sh/Rule'>;
+
+const COMMON = {
+  trusted_issuers: 'texts',
+  target_audience: 'texts',
+  required_scope: 'texts',
+  scope_strategy: 'one of exact|hierarchic|wildcard|none',
+  token_from: { header: 'text', query_parameter: 'text', cookie: 'text' },
+} as const;
+
+/** Oathkeeper's schemas of the two. It answers 500 to a setting that they lack. */
+const JWT = { ...COMMON, jwks_urls: 'texts', allowed_algorithms: 'texts', jwks_max_wait: 'text', jwks_ttl: 'text' } as const;
+const INTROSPECTION = {
+  ...COMMON,
+  introspection_url: 'text',
+  introspection_request_headers: 'harmless',
+  pre_authorization: 'harmless',
+  retry: { max_delay: 'text', give_up_after: 'text' },
+  cache: 'harmless',
+} as const;
+
+/** The settings of the `jwt` and `oauth2_introspection` authenticators. */
+export type TokenConfig = Checked<typeof JWT> & Checked<typeof INTROSPECTION>;
 
 /** An authenticator that reads a token. */
 export interface TokenAuthenticator {
   readonly handler: 'jwt' | 'oauth2_introspection';
-  readonly config: TokenAuthenticatorConfig;
+  readonly config: TokenConfig;
   readonly location: TokenLocation;
 }
 
@@ -18,75 +46,106 @@ export type Authenticator = TokenAuthenticator | { readonly handler: string; rea
 
 /** An Oathkeeper Rule, ready to match. */
 export interface AccessRule {
-  readonly object: ObjectRef;
-  readonly spec: Specs['oathkeeperRules'][number]['spec'];
+  readonly resource: RuleResource;
+  readonly source: Source;
   /** Over `<scheme>://<host><decoded path>`. */
-  readonly url: Pattern;
-  /** Unless the URL gives it as an expression. */
-  readonly host: string | undefined;
+  readonly url: RegularPattern;
   readonly methods: readonly string[];
   readonly authenticators: readonly Authenticator[];
 }
 
 // An expression that opens right after the host is taken for the path, as it is in every generated Rule.
-const LITERAL_HOST = /^(?:<http\|https>|<https\?>|https?):\/\/([^<>/]+)(?:\/|<[(?:i)]*\/)/;
+const LITERAL_HOST = /^(?:<http\|https>|<https\?>|https?):\/\/([^<>/]+)(?:\/|<[(?:i)^]*\/)/;
+
+/** The host that a Rule names, or `undefined` if it gives an expression. */
+export function literalHostOf({ spec }: RuleResource): string | undefined {
+  return LITERAL_HOST.exec(spec.match?.url ?? '')?.[1];
+}
+
+/** The Host header that a Rule sends upstream, and the Service and port that it names, if it does. */
+export function upstreamOf({ spec }: RuleResource): { authority: string; host: string | undefined; port: number } {
+  const authority = /^http:\/\/([^/]+)\/?$/.exec(spec.upstream?.url ?? '')?.[1] ?? '';
+  const { name, port = 80 } = splitHost(authority);
+  return { authority, host: resolveInCluster(name, undefined), port };
+}
+
+const methodsOf = ({ spec }: RuleResource): string[] => (spec.match?.methods ?? []).map((method) => method.toUpperCase());
+
+const BY_HOST = /* @__PURE__ */ indexOf(['oathkeeper.ory.sh/Rule'], (rule) => [splitHost(literalHostOf(rule) ?? '*').name]);
+const BROKEN = /* @__PURE__ */ indexOf(['oathkeeper.ory.sh/Rule'], (rule) =>
+  urlRegex(rule.spec.match?.url ?? '') === undefined ? [''] : [],
+);
 
 /** Oathkeeper's Rules, which it tries all together and in no order. */
 export class OathkeeperRules {
-  /** Rules whose host is an expression are under `undefined`. */
-  private readonly byHost: ReadonlyMap<string | undefined, AccessRule[]>;
-  private readonly spellings: ReadonlyMap<string, string[]>;
+  private readonly compiled = new Map<RuleResource, AccessRule>();
+  private readonly spellings = new Map<string, (string | undefined)[]>();
+  private last: { url: string; rules: AccessRule[] } | undefined;
 
-  constructor({ oathkeeperRules }: Specs) {
-    const rules = oathkeeperRules.map(({ ref, spec }) => ({
-      object: ref,
-      spec,
-      url: regexPattern(urlRegex(spec.match.url), spec.match.url),
-      host: literalHostOf(spec.match.url),
-      methods: spec.match.methods.map((method) => method.toUpperCase()),
-      authenticators: spec.authenticators.map(toAuthenticator),
-    }));
-    this.byHost = groupBy(rules, ({ host }) => host);
-    this.spellings = groupBy(this.hosts(), (host) => host.toLowerCase().replace(/:\d+$/, ''));
+  constructor(private readonly inventory: Inventory) {}
+
+  /** The Rules whose expression does not compile. Each fails its methods on every host. */
+  broken(): AccessRule[] {
+    return this.inventory.find(BROKEN, '').map((resource) => this.compile(resource));
   }
 
-  /** The hosts that Rules name. */
-  hosts(): string[] {
-    return [...this.byHost.keys()].filter((host) => host !== undefined);
+  /** The Rules that can match a host, in whichever case and with whichever port. */
+  candidates(host: string): AccessRule[] {
+    return [splitHost(host).name, '*'].flatMap((name) => this.inventory.find(BY_HOST, name).map((rule) => this.compile(rule)));
   }
 
-  /** The ways in which Rules write a host: in any case, and with any port. */
-  spellingsOf(name: string): readonly string[] {
-    return this.spellings.get(name) ?? [];
+  /** The ways in which those Rules write the host. One that gives an expression is `undefined`. */
+  spellingsOf(host: string): readonly (string | undefined)[] {
+    const { name } = splitHost(host);
+    return remember(this.spellings, name, () => distinct(this.candidates(name).map(({ resource }) => literalHostOf(resource))));
   }
 
-  /** The Rules that can match a Host header. */
-  candidates(host: string): readonly AccessRule[] {
-    const [named = [], open] = [this.byHost.get(host), this.byHost.get(undefined)];
-    return open ? [...named, ...open] : named;
+  /** The Rules that may match a URL. An analysis tries one many times in a row. */
+  about(host: string, url: string): readonly AccessRule[] {
+    if (this.last?.url !== url)
+      this.last = { url, rules: this.candidates(host).filter((rule) => rule.url.test(url) !== false) };
+    return this.last.rules;
+  }
+
+  private compile(resource: RuleResource): AccessRule {
+    return remember(this.compiled, resource, () => {
+      const { match: { url = '' } = {}, authenticators = [] } = resource.spec;
+      return {
+        resource,
+        source: { resource, path: ['spec'] },
+        url: urlPattern(url, literalHostOf(resource)),
+        methods: methodsOf(resource),
+        authenticators: authenticators.map(({ handler = '', config }) => toAuthenticator(handler, config ?? {})),
+      };
+    });
   }
 }
 
-function literalHostOf(url: string): string | undefined {
-  return LITERAL_HOST.exec(url)?.[1];
+function urlPattern(source: string, host: string | undefined): RegularPattern {
+  const pattern = regexPattern(urlRegex(source) ?? '[^\\s\\S]', source);
+  // Most of a host's Rules are ruled out by the plain start of their path, without being compiled.
+  const start = host && /^[^:]*:\/\/[^<]*<((?:[\w/-](?![?*{]|\(\?))*)[^|]*$/.exec(source)?.[1];
+  const hasBoundary = /\\[bB]/.test(source);
+  return {
+    ...pattern,
+    test(url) {
+      if (start && !url.includes(start)) return false;
+      const isForeign = hasBoundary && /[^\0-\x7f]/.test(url);
+      // To RE2, a letter outside ASCII ends a word. To Oathkeeper it does not, just as `_` does not.
+      return pattern.test(isForeign ? url.replace(/(?![\0-\x7f])[\p{L}\p{Mn}\p{Nd}\p{Pc}]/gu, '_') : url);
+    },
+  };
 }
 
-/** Between `<` and `>` stands an expression; the rest is literal. */
-function urlRegex(url: string): string {
-  let regex = '';
-  let depth = 0;
-  for (const character of url) {
-    if (character === '<') regex += depth++ === 0 ? '(' : character;
-    else if (character === '>') regex += --depth === 0 ? ')' : character;
-    else regex += depth === 0 ? escapeRegex(character) : character;
-  }
-  return regex;
-}
-
-function toAuthenticator({ handler, config: given }: { handler: string; config: unknown }): Authenticator {
+function toAuthenticator(handler: string, given: unknown): Authenticator {
   if (handler !== 'jwt' && handler !== 'oauth2_introspection') return { handler };
-  const { data: config } = tokenAuthenticatorConfig.safeParse(given);
-  if (config === undefined) return { handler };
+  const { value, unread } = handler === 'jwt' ? check(JWT, given, []) : check(INTROSPECTION, given, []);
+  const config: TokenConfig | undefined = value;
+  const known = handler === 'jwt' ? JWT : INTROSPECTION;
+  if (config === undefined || unread.length > 0 || Object.keys(config).some((key) => !(key in known))) return { handler };
+  const durations = Object.values(config.retry ?? {});
+  if (durations.some((duration) => !/^\d+(?:ns|us|ms|s|m|h)$/.test(duration))) return { handler };
+  if (config.token_from && Object.keys(config.token_from).length !== 1) return { handler };
   const { header, query_parameter: query, cookie } = config.token_from ?? {};
   let location = BEARER;
   if (header && header !== 'Authorization') location = { header: header.toLowerCase() };

@@ -10,14 +10,21 @@ import {
 } from '../../istio/text-forms.js';
 import type { Truth } from './truth.js';
 
-/** A set of texts, to test one against and to build an automaton from. */
+/** A set of texts, to test one against. An analysis also needs to find texts inside it and outside it. */
 export interface Pattern {
   /** As the object has it, for explanations. */
   readonly source: string;
+  /** Equal for equal sets. */
+  readonly key: string;
   /** The same set in RE2 syntax, matched against the whole text. */
-  readonly regex: string;
+  readonly regex?: string;
+  /** Texts worth trying. Without a `regex`, they must show every way in which the set can cut another. */
+  readonly hints?: readonly string[];
   test(text: string): Truth;
 }
+
+/** A pattern that an automaton can be built from. */
+export type RegularPattern = Pattern & { readonly regex: string };
 
 // Envoy refuses programs far smaller than these, which bound the time to compile and to match.
 const MAX_REGEX_LENGTH = 8192;
@@ -58,21 +65,22 @@ function sharedStartOf(regex: string): string {
 }
 
 /** The texts that an RE2 expression matches whole. It is compiled when first used. */
-export function regexPattern(regex: string, source = regex): Pattern {
+export function regexPattern(regex: string, source = regex): RegularPattern {
   let compiled: { program: RE2JS | undefined } | undefined;
   // An analysis asks about one path many times in a row.
   let last: { text: string; matches: boolean } | undefined;
   let start: string | undefined;
   return {
     source,
+    key: regex,
     regex,
     test(text) {
+      start ??= sharedStartOf(regex);
+      if (!text.startsWith(start)) return false;
       compiled ??= { program: compileRegex(regex) };
       if (!compiled.program)
         return { unknown: `the expression ${quote(source)}, which is not RE2 or is too large` };
-      start ??= sharedStartOf(regex);
-      if (last?.text !== text)
-        last = { text, matches: text.startsWith(start) && compiled.program.testExact(text) };
+      if (last?.text !== text) last = { text, matches: compiled.program.testExact(text) };
       return last.matches;
     },
   };
@@ -82,47 +90,37 @@ export function regexPattern(regex: string, source = regex): Pattern {
 export function formPattern(
   value: ValueForm,
   source: string = value.form === 'any' ? '*' : value.text,
-): Pattern {
-  const literal = value.form === 'any' ? '' : escapeRegex(value.text);
-  const regex = { any: '(?s:.+)', exact: literal, prefix: `${literal}(?s:.*)`, suffix: `(?s:.*)${literal}` }[
-    value.form
-  ];
-  return { source, regex, test: (text) => hasForm(value, text) };
+): RegularPattern {
+  const text = value.form === 'any' ? '' : value.text;
+  const before = value.form === 'any' ? '(?s:.+)' : value.form === 'suffix' ? '(?s:.*)' : '';
+  const regex = before + escapeRegex(text) + (value.form === 'prefix' ? '(?s:.*)' : '');
+  return { source, key: regex, regex, hints: [text || 'x'], test: (given) => hasForm(value, given) };
 }
 
+/** One text. */
+export function exactPattern(text: string): RegularPattern {
+  return formPattern({ form: 'exact', text });
+}
+
+/** The texts of a form, in any case. */
+export function caselessPattern(value: ValueForm, source: string): RegularPattern {
+  const lower = formPattern(value.form === 'any' ? value : { ...value, text: value.text.toLowerCase() }, source);
+  const regex = `(?i)${lower.regex}`;
+  return { ...lower, key: regex, regex, test: (text) => lower.test(text.toLowerCase()) };
+}
+
+/** Every text, the empty one too: it tests that something is there. */
+export const PRESENT: RegularPattern = /* @__PURE__ */ formPattern({ form: 'prefix', text: '' }, '*');
+
+/** Every text but the empty one. */
+export const NOT_EMPTY: RegularPattern = /* @__PURE__ */ formPattern({ form: 'any' });
+
 /** A value of an AuthorizationPolicy. */
-export function valuePattern(value: string): Pattern {
+export function valuePattern(value: string): RegularPattern {
   return formPattern(readValueForm(value), value);
 }
 
 /** A path of an AuthorizationPolicy. */
-export function pathPattern(path: string): Pattern {
-  if (!isTemplate(path)) return valuePattern(path);
-  const { regex, test } = regexPattern(expandTemplate(path, TEMPLATE_OPERATORS), path);
-  // A policy lists the paths of all earlier rules, and most are ruled out without being compiled.
-  const start = path.slice(0, path.indexOf('{'));
-  return { source: path, regex, test: (text) => text.startsWith(start) && test(text) };
-}
-
-/** Istio splits a request principal at its last slash and tests the two claims apart. */
-export function requestPrincipalPatterns(value: string): {
-  source: string;
-  issuer: Pattern;
-  subject: Pattern;
-} {
-  const slash = value.lastIndexOf('/');
-  const exact = (text: string): Pattern => formPattern({ form: 'exact', text });
-  const [before, after] = [value.slice(0, Math.max(0, slash)), value.slice(slash + 1)];
-  const { form } = readValueForm(value);
-  const pair = (issuer: Pattern, subject: Pattern) => ({ source: value, issuer, subject });
-  if (form === 'exact') return pair(exact(before), exact(after));
-  if (slash < 0) {
-    const any = valuePattern('*');
-    return form === 'prefix' ? pair(valuePattern(value), any) : pair(any, valuePattern(value));
-  }
-  if (form === 'suffix') return pair(valuePattern(before), exact(after));
-  return pair(
-    exact(before),
-    after === '*' ? valuePattern('*') : formPattern({ form, text: after.slice(0, -1) }),
-  );
+export function pathPattern(path: string): RegularPattern {
+  return isTemplate(path) ? regexPattern(expandTemplate(path, TEMPLATE_OPERATORS), path) : valuePattern(path);
 }

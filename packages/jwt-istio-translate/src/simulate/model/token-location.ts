@@ -11,13 +11,13 @@ export const ACCESS_TOKEN: TokenLocation = { query: 'access_token' };
 
 /** Where a sidecar looks for an issuer's tokens. Configuring any location turns the usual two off. */
 export function istioLocations(rule: {
-  readonly fromHeaders?: readonly { name: string; prefix?: string | undefined }[];
+  readonly fromHeaders?: readonly { name?: string; prefix?: string | undefined }[];
   readonly fromParams?: readonly string[];
   readonly fromCookies?: readonly string[];
 }): TokenLocation[] {
   const { fromHeaders = [], fromParams = [], fromCookies = [] } = rule;
   const locations = [
-    ...fromHeaders.map(({ name, prefix }) => ({ header: name.toLowerCase(), ...(prefix && { prefix }) })),
+    ...fromHeaders.map(({ name = '', prefix }) => ({ header: name.toLowerCase(), ...(prefix && { prefix }) })),
     ...fromParams.map((query) => ({ query })),
     ...fromCookies.map((cookie) => ({ cookie })),
   ];

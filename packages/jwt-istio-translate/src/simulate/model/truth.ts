@@ -1,7 +1,13 @@
+import type { Source } from './resource.js';
+
 /** A fact that the simulation does not have. */
 export interface Unknown {
   /** Completes the sentence "The outcome depends on …". */
   readonly unknown: string;
+  /** The object and field that raise the question, if any do. */
+  readonly source?: Source | undefined;
+  /** It could refuse a request, but not let one in. */
+  readonly onlyRefuses?: boolean;
 }
 
 /** Yes, no, or not known. An unknown part matters only when the known parts leave the answer open. */

@@ -1,150 +1,165 @@
-import { formatRef, type ObjectRef } from '@pureplane/core';
-import { compareUtf8, remember } from '@pureplane/core/internal';
-import { type Labels, selects } from '../../cluster/selector-index.js';
-import { distinct, groupBy } from '../../collections.js';
-import type { JwtRuleSpec } from './schemas.js';
-import type { Specs } from './specs.js';
-import { istioLocations, type TokenLocation } from './token-location.js';
+import { hasSidecar } from '@pureplane/apirule-convert/internal';
+import { formatRef } from '@pureplane/core';
+import { getOwn, listAt, quote, valueAt } from '@pureplane/core/internal';
+import { type Labels, labelsKey, selects } from '../../cluster/selector-index.js';
+import { type Inventory, indexOf } from './inventory.js';
+import { isOfType, type Resource, type SpecOf, type Typed } from './resource.js';
 import type { Unknown } from './truth.js';
 
-const ROOT_NAMESPACE = 'istio-system';
-const GATEWAY_LABELS = { istio: 'ingressgateway', app: 'istio-ingressgateway' };
+const POD_TYPES = ['/Pod', 'apps/Deployment', 'apps/StatefulSet', 'apps/DaemonSet'] as const;
+const INJECT = 'sidecar.istio.io/inject';
+const REVISION = 'istio.io/rev';
+const DATAPLANE = 'istio.io/dataplane-mode';
 
-/** A policy as read. */
-export type Policy = Specs['policies'][number];
+/** A Pod, or something that makes Pods. */
+export type PodResource = Typed<(typeof POD_TYPES)[number]>;
 
-/** A Service as read. */
-export type Service = Specs['services'][number];
-
-/** One trusted issuer of a workload. */
-export interface Provider {
-  readonly object: ObjectRef;
-  readonly rule: JwtRuleSpec;
-  /** A URI, or the key set itself as JSON. */
-  readonly keySet: string | undefined;
-  readonly locations: readonly TokenLocation[];
-}
-
-/** Pods that treat requests alike, with all that their sidecar enforces. Without a sidecar the lists are empty. */
+/** Pods that treat requests alike. */
 export interface Workload {
-  readonly hasSidecar: boolean;
-  readonly providers: readonly Provider[];
-  readonly custom: readonly Policy[];
-  readonly deny: readonly Policy[];
-  readonly allow: readonly Policy[];
-  readonly unmodelled: Unknown | undefined;
-  /** Decides what happens to a caller without mutual TLS. */
-  readonly peerAuthentication: ObjectRef | undefined;
+  /** Equal for the same workload in another state of the cluster. */
+  readonly id: string;
+  readonly namespace: string;
+  readonly labels: Labels;
+  readonly annotations: Labels;
+  readonly account: string;
+  /** Absent for Pods that were not given, and are known only by what selects them. */
+  readonly resource: PodResource | undefined;
+  readonly spec: SpecOf<'/Pod'>;
+  readonly isGateway: boolean;
+  /** Why it has no proxy, if it has none. It completes "It has no sidecar, since …". */
+  readonly withoutProxy: string | undefined;
+  readonly doubts: readonly Unknown[];
+  /** The objects that all this comes from. */
+  readonly inputs: readonly Resource[];
 }
 
-function byNamespace<T extends { ref: { namespace: string } }>(objects: readonly T[]): Map<string, T[]> {
-  return groupBy(objects, ({ ref }) => ref.namespace);
+/** Namespaces by name. */
+export const NAMESPACES = /* @__PURE__ */ indexOf(['/Namespace'], ({ name }) => [name]);
+
+const BY_LABEL = /* @__PURE__ */ indexOf(POD_TYPES, (resource) =>
+  labelPairs(resource.namespace, templateOf(resource).labels),
+);
+const GATEWAYS = /* @__PURE__ */ indexOf(POD_TYPES, (resource) => (isGateway(resource) ? [''] : []));
+
+/** Each label as a key of an index. */
+export function labelPairs(namespace: string, labels: Labels): string[] {
+  return Object.entries(labels).map(([name, value]) => `${namespace} ${name}=${value}`);
 }
 
-/** The workloads behind each Service. Objects are pooled per workload, whoever wrote them. */
-export class Workloads {
-  readonly services: ReadonlyMap<string, Service>;
-  /** Something aimed at the ingress gateway's own proxy, which is not modelled. */
-  readonly gatewayUnmodelled: Unknown | undefined;
-  private readonly cache = new Map<Service, readonly Workload[]>();
-  private readonly pods;
-  private readonly policies;
-  private readonly authentications;
-  private readonly extensions;
-
-  constructor(specs: Specs) {
-    this.services = new Map(
-      specs.services.map((service) => [`${service.ref.namespace}/${service.ref.name}`, service]),
-    );
-    this.pods = byNamespace(specs.pods);
-    this.policies = byNamespace(specs.policies);
-    this.authentications = byNamespace(specs.authentications);
-    this.extensions = byNamespace(specs.extensions);
-    const atGateway = [...specs.policies, ...specs.authentications, ...specs.extensions].find((object) => {
-      const selector = selectorOf(object);
-      return (
-        object.ref.namespace === ROOT_NAMESPACE &&
-        Object.keys(selector).length > 0 &&
-        selects(selector, GATEWAY_LABELS)
-      );
-    });
-    this.gatewayUnmodelled = atGateway && {
-      unknown: `${formatRef(atGateway.ref)}, which applies to the gateway itself`,
-    };
+/** The labels, annotations and spec that the Pods have. */
+export function templateOf(resource: PodResource): { labels: Labels; annotations: Labels; spec: SpecOf<'/Pod'> } {
+  if (isOfType(resource, '/Pod')) {
+    const { labels = {}, annotations = {} } = resource.object.metadata;
+    return { labels, annotations, spec: resource.spec };
   }
-
-  /** The kinds of Pod behind a Service. Where no Pod was given, its selector stands for one with a sidecar. */
-  behind(namespace: string, name: string): readonly Workload[] {
-    const service = this.services.get(`${namespace}/${name}`);
-    if (service === undefined) return [this.unlabelled(namespace, name)];
-    return remember(this.cache, service, () => {
-      const { selector } = service.spec;
-      const pods = Object.keys(selector).length === 0 ? [] : (this.pods.get(namespace) ?? []);
-      const kinds = pods
-        .filter(({ labels }) => selects(selector, labels))
-        .map(({ labels, spec }) => ({
-          labels,
-          hasSidecar: [...spec.containers, ...spec.initContainers].some(
-            (container) => container.name === 'istio-proxy',
-          ),
-        }));
-      if (kinds.length === 0) return [this.pool(namespace, selector, true)];
-      return distinct(kinds, (kind) => JSON.stringify(kind)).map(({ labels, hasSidecar }) =>
-        this.pool(namespace, labels, hasSidecar),
-      );
-    });
-  }
-
-  /** Without the Service the labels are unknown, which matters only if something selects by them. */
-  private unlabelled(namespace: string, name: string): Workload {
-    const workload = this.pool(namespace, {}, true);
-    const nearby = [this.policies, this.authentications].flatMap(
-      (kind): { spec: Selecting }[] => kind.get(namespace) ?? [],
-    );
-    if (nearby.every((object) => selects(selectorOf(object), {}))) return workload;
-    return {
-      ...workload,
-      unmodelled: { unknown: `the selector of Service ${namespace}/${name}, which was not given` },
-    };
-  }
-
-  private pool(namespace: string, labels: Labels, hasSidecar: boolean): Workload {
-    const applying = <T extends { spec: Selecting }>(kind: ReadonlyMap<string, T[]>): T[] =>
-      distinct(hasSidecar ? [ROOT_NAMESPACE, namespace] : [])
-        .flatMap((name) => kind.get(name) ?? [])
-        .filter((object) => selects(selectorOf(object), labels));
-    const [policies, authentications, extensions] = [
-      applying(this.policies),
-      applying(this.authentications),
-      applying(this.extensions),
-    ];
-    const odd = [...policies, ...authentications].find(({ spec }) => spec.unmodelled.length > 0);
-    const filter = extensions.find(({ ref }) => ref.kind !== 'PeerAuthentication');
-    const culprit = odd
-      ? `${odd.spec.unmodelled[0]} in ${formatRef(odd.ref)}`
-      : filter && formatRef(filter.ref);
-    return {
-      hasSidecar,
-      providers: authentications
-        .flatMap(({ ref, spec }) => spec.jwtRules.map((rule) => toProvider(ref, rule)))
-        .sort((a, b) => compareUtf8(a.rule.issuer, b.rule.issuer)),
-      custom: policies.filter(({ spec }) => spec.action === 'CUSTOM'),
-      deny: policies.filter(({ spec }) => spec.action === 'DENY'),
-      allow: policies.filter(({ spec }) => spec.action === 'ALLOW'),
-      unmodelled: culprit === undefined ? undefined : { unknown: `${culprit}, which is not modelled` },
-      peerAuthentication: extensions.find(({ ref }) => ref.kind === 'PeerAuthentication')?.ref,
-    };
-  }
+  const template = 'template' in resource.spec ? resource.spec.template : undefined;
+  const { labels = {}, annotations = {} } = template?.metadata ?? {};
+  return { labels, annotations, spec: template?.spec ?? {} };
 }
 
-interface Selecting {
-  readonly selector: { readonly matchLabels: Labels };
+function isGateway(resource: PodResource): boolean {
+  const { annotations, spec } = templateOf(resource);
+  return (
+    getOwn(annotations, 'inject.istio.io/templates')?.includes('gateway') === true ||
+    (spec.containers ?? []).some(
+      (container) => container.name === 'istio-proxy' && listAt(container, 'args').includes('router'),
+    )
+  );
 }
 
-function selectorOf({ spec }: { spec: Selecting }): Labels {
-  return spec.selector.matchLabels;
+/** The Pods and templates of a namespace that a selector, which must not be empty, takes. */
+export function podsSelectedBy(inventory: Inventory, namespace: string, selector: Labels): PodResource[] {
+  const [fewest = []] = labelPairs(namespace, selector)
+    .map((pair) => inventory.find(BY_LABEL, pair))
+    .sort((a, b) => a.length - b.length);
+  return fewest.filter(
+    (resource) =>
+      selects(selector, templateOf(resource).labels) &&
+      !['Succeeded', 'Failed'].includes(String(valueAt(resource.object, ['status', 'phase']))),
+  );
 }
 
-function toProvider(object: ObjectRef, rule: JwtRuleSpec): Provider {
-  return { object, rule, keySet: rule.jwks ?? rule.jwksUri, locations: istioLocations(rule) };
+/** The Pods and templates that run a gateway. */
+export function gatewayPods(inventory: Inventory): PodResource[] {
+  return inventory.find(GATEWAYS, '');
+}
+
+/** The workload of a Pod or a template. */
+export function workloadOf(resource: PodResource, inventory: Inventory): Workload {
+  const { namespace, name, type } = resource;
+  return complete({ id: `${type} ${namespace}/${name}`, namespace, resource, ...templateOf(resource) }, isGateway(resource), inventory);
+}
+
+/** The workload of Pods that were not given. */
+export function impliedWorkload(
+  inventory: Inventory,
+  namespace: string,
+  labels: Labels,
+  { account = 'default', isGateway: asGateway = false } = {},
+): Workload {
+  const pods = { namespace, labels, annotations: {}, resource: undefined, spec: { serviceAccountName: account } };
+  return complete({ id: labelsKey(namespace, labels), ...pods }, asGateway, inventory);
+}
+
+type Pods = Pick<Workload, 'id' | 'namespace' | 'labels' | 'annotations' | 'resource' | 'spec'>;
+
+function complete(pods: Pods, asGateway: boolean, inventory: Inventory): Workload {
+  const { id, labels, annotations, resource, spec } = pods;
+  const [namespace] = asGateway ? [] : inventory.find(NAMESPACES, pods.namespace);
+  const withoutProxy = asGateway ? undefined : whyNoSidecar(pods, namespace);
+  const mode = getOwn(labels, DATAPLANE) ?? getOwn(namespace?.object.metadata.labels, DATAPLANE);
+  const labelled = getOwn(labels, DATAPLANE) ? resource : namespace;
+  const doubts: Unknown[] = [];
+  if (mode === 'ambient' && labelled && (withoutProxy !== undefined || !(namespace || hasSidecar({ spec })))) {
+    const source = { resource: labelled, path: ['metadata', 'labels', DATAPLANE] };
+    doubts.push({ unknown: `the ambient mode of ${formatRef(labelled.ref)}, which is not modelled`, source });
+  }
+  return {
+    id,
+    namespace: pods.namespace,
+    labels,
+    annotations,
+    resource,
+    spec,
+    account: spec.serviceAccountName || 'default',
+    isGateway: asGateway,
+    withoutProxy,
+    doubts,
+    inputs: [resource, namespace].filter((input) => input !== undefined),
+  };
+}
+
+/** What Istio's injector does. Where the objects do not say, a workload is taken to have a sidecar. */
+function whyNoSidecar({ resource, labels, annotations, spec }: Pods, namespace: Resource | undefined): string | undefined {
+  if (hasSidecar({ spec })) return undefined;
+  const isPod = resource?.type === '/Pod';
+  if (isPod && (resource.object.metadata.uid || resource.object.status || !namespace))
+    return 'it has no container istio-proxy';
+  const { 'istio-injection': injection, [REVISION]: revision } = namespace?.object.metadata.labels ?? {};
+  if (injection !== undefined && injection !== 'enabled')
+    return `its namespace is labelled istio-injection=${quote(injection)}`;
+  if ((labels[INJECT] ?? annotations[INJECT]) === 'false') return `it sets ${INJECT} to "false"`;
+  if (spec.hostNetwork) return 'it uses the host network';
+  if (injection || revision || labels[INJECT] === 'true' || labels[REVISION] || !namespace) return undefined;
+  return 'its namespace lacks the label istio-injection=enabled';
+}
+
+/** Whether a port's traffic goes past the workload's sidecar. */
+export function bypassesSidecar({ annotations }: Workload, port: number): boolean {
+  const listed = (name: string): string[] | undefined =>
+    getOwn(annotations, `traffic.sidecar.istio.io/${name}`)
+      ?.split(',')
+      .map((entry) => entry.trim());
+  const included = listed('includeInboundPorts') ?? ['*'];
+  if (!included.includes('*')) return !included.includes(String(port));
+  return listed('excludeInboundPorts')?.includes(String(port)) === true;
+}
+
+/** The number of a port that a Service may give by name. */
+export function containerPortOf({ spec }: Workload, target: unknown): number | undefined {
+  if (typeof target === 'number') return target;
+  if (typeof target === 'string' && /^\d+$/.test(target)) return Number(target);
+  return [...(spec.containers ?? []), ...(spec.initContainers ?? [])]
+    .flatMap(({ ports = [] }) => ports)
+    .find(({ name }) => name === target)?.containerPort;
 }

@@ -1,30 +1,45 @@
-import type { TokenLocation } from '../model/token-location.js';
+import type { Unknown } from '../model/truth.js';
+
+/** One header of a request. */
+export interface Header {
+  /** One for each time that it is sent. They are `undefined` if the simulation cannot compute them. */
+  readonly values: readonly string[] | undefined;
+  /**
+   * What it depends on: the client's own header, nothing, the client's address, some other part of the
+   * request, or the claim at a path.
+   */
+  readonly from: 'client' | 'constant' | 'address' | 'request' | readonly string[];
+  /** A proxy adds it of its own accord, so a response does not list it. */
+  readonly isImplicit?: boolean;
+}
 
 /** A request on its way. Each stage passes on a changed copy. */
 export interface Call {
   readonly method: string;
+  readonly scheme: 'https' | 'http';
   /** The Host header as sent, port included. */
   readonly host: string;
-  /** Normalized, and without the query. */
+  /** Without the query. */
   readonly path: string;
   /** With its question mark, or empty. */
   readonly query: string;
   /** By lower-case name. */
-  readonly headers: ReadonlyMap<string, string>;
-  /** Headers that a stage set to a value that the simulation cannot compute. */
-  readonly unknownHeaders: readonly string[];
+  readonly headers: ReadonlyMap<string, Header>;
 }
 
-/** How the mesh normalizes paths. Istio's default is `BASE`. */
-export type PathNormalization = 'NONE' | 'BASE' | 'MERGE_SLASHES' | 'DECODE_AND_MERGE_SLASHES';
+/** A header's value, repeated ones joined, or `undefined` if it is absent. */
+export function headerOf({ headers }: Call, name: string): string | undefined | Unknown {
+  const header = headers.get(name);
+  if (header === undefined) return undefined;
+  const { values } = header;
+  if (values === undefined) return { unknown: `what an earlier stage writes to the header ${name}` };
+  return values.length <= 1 ? values[0] : values.join(name === 'cookie' ? '; ' : ',');
+}
 
-/** A Host header's name and port. */
-export function splitHost(host: string): { name: string; port: number | undefined } {
-  const colon = host.lastIndexOf(':');
-  const port = colon < 0 ? '' : host.slice(colon + 1);
-  return /^\d+$/.test(port)
-    ? { name: host.slice(0, colon).toLowerCase(), port: Number(port) }
-    : { name: host.toLowerCase(), port: undefined };
+/** A header's value, or nothing if it is absent or not known. */
+export function headerText(call: Call, name: string): string {
+  const value = headerOf(call, name);
+  return typeof value === 'string' ? value : '';
 }
 
 /** The first value of a query parameter, decoded. */
@@ -32,48 +47,36 @@ export function queryValue({ query }: Call, name: string): string | undefined {
   return query === '' ? undefined : (new URLSearchParams(query).get(name) ?? undefined);
 }
 
-/** The cookies of a request, the first of each name. */
-export function cookiesOf({ headers }: Call): Map<string, string> {
-  const cookies = new Map<string, string>();
-  for (const pair of headers.get('cookie')?.split(';') ?? []) {
+/** The first cookie of a name, without its quotes. */
+export function cookieValue(cookies: string, name: string): string | undefined {
+  for (const pair of cookies.split(';')) {
     const equals = pair.indexOf('=');
-    const name = pair.slice(0, Math.max(0, equals)).trim();
-    if (name !== '' && !cookies.has(name)) cookies.set(name, pair.slice(equals + 1).trim());
+    if (equals >= 0 && pair.slice(0, equals).trim() === name)
+      return pair
+        .slice(equals + 1)
+        .trim()
+        .replace(/^"(.*)"$/, '$1');
   }
-  return cookies;
+  return undefined;
 }
 
-/** The whole text at a location. A header's prefix is the caller's business, since the proxies differ on it. */
-export function textAt(call: Call, location: TokenLocation): string | undefined {
-  if ('header' in location) return call.headers.get(location.header);
-  return 'query' in location ? queryValue(call, location.query) : cookiesOf(call).get(location.cookie);
+/** A header with one value, or with one that is not known. */
+export function header(value: string | undefined, from: Header['from'] = 'constant'): Header {
+  return { values: value === undefined ? undefined : [value], from };
 }
 
-/** Whether an earlier stage wrote something unknown to a location. */
-export function isUnknownAt({ unknownHeaders }: Call, location: TokenLocation): boolean {
-  return !('query' in location) && unknownHeaders.includes('header' in location ? location.header : 'cookie');
-}
-
-/** A copy with headers set. `undefined` stands for a value that is not known, and `null` removes the header. */
-export function withHeaders(
-  call: Call,
-  changes: Iterable<readonly [string, string | null | undefined]>,
-): Call {
+/** A copy with headers set, by lower-case name. `undefined` removes one. */
+export function withHeaders(call: Call, changes: Iterable<readonly [string, Header | undefined]>): Call {
   const headers = new Map(call.headers);
-  let { unknownHeaders } = call;
-  for (const [written, value] of changes) {
-    const name = written.toLowerCase();
-    if (typeof value === 'string') headers.set(name, value);
+  for (const [name, changed] of changes) {
+    if (changed) headers.set(name, changed);
     else headers.delete(name);
-    if (unknownHeaders.includes(name)) unknownHeaders = unknownHeaders.filter((other) => other !== name);
-    if (value === undefined) unknownHeaders = [...unknownHeaders, name];
   }
-  return { ...call, headers, unknownHeaders };
+  return { ...call, headers };
 }
 
-/** Whether a request is a CORS preflight. */
-export function isPreflight({ method, headers }: Call): boolean {
-  return (
-    method === 'OPTIONS' && Boolean(headers.get('origin') && headers.get('access-control-request-method'))
-  );
+/** A copy with another path, which may bring a query of its own. */
+export function withTarget(call: Call, target: string): Call {
+  const mark = target.includes('?') ? target.indexOf('?') : target.length;
+  return { ...call, path: target.slice(0, mark), query: target.slice(mark) };
 }

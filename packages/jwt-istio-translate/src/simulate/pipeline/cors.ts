@@ -1,53 +1,51 @@
-import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
-import { isUnknown, some } from '../model/truth.js';
-import type { Route } from '../model/virtual-hosts.js';
-import { type Call, isPreflight } from './call.js';
-import { type Outcome, undetermined, unmodelledField } from './outcome.js';
+import type { Source } from '../model/resource.js';
+import type { Cors } from '../model/routes.js';
+import { isUnknown, some, type Truth } from '../model/truth.js';
+import { type Call, headerText } from './call.js';
+import { isPreflight, watchHeader } from './facts.js';
+import { answer, type Journey, type Outcome, undetermined } from './outcome.js';
 
-const SECONDS_PER_UNIT: Readonly<Record<string, number>> = { h: 3600, m: 60, s: 1, ms: 0.001 };
+/** Whether a policy allows an origin. A matcher that takes the literal `*` takes them all. */
+export function allowsOrigin({ origins }: Cors, origin: string): Truth {
+  return some(origins, ({ test }) => some([origin, '*'], test));
+}
 
-/** The gateway's own answer to an allowed preflight, or else the headers that it adds to any response. */
-export function applyCors({ spec, object }: Route, call: Call): Outcome | { added: Record<string, string> } {
-  const { corsPolicy: policy } = spec;
-  const origin = call.headers.get('origin');
-  if (policy === undefined || !origin) return { added: {} };
-  const allowed =
-    unmodelledField(policy.unmodelled[0], formatRef(object)) ??
-    some(policy.allowOrigins, (pattern) => some([origin, '*'], pattern.test));
-  if (isUnknown(allowed)) return undetermined(allowed, object);
-  if (!allowed) return { added: {} };
+/** The proxy's own answer to a preflight, or else the headers that it adds to any response. */
+export function applyCors(cors: Cors, source: Source, call: Call, { world }: Journey): Outcome | { added: Record<string, string> } {
+  const isAsking = isPreflight(call, world.watcher);
+  // Other requests end alike whatever their origin. An analysis compares the policies themselves for those.
+  if (isAsking) for (const pattern of cors.origins) watchHeader(call, 'origin', pattern, world.watcher);
+  const origin = headerText(call, 'origin');
+  if (origin === '') return { added: {} };
+  const isAllowed = allowsOrigin(cors, origin);
+  if (isUnknown(isAllowed)) return undetermined(isAllowed, source);
+  if (!isAllowed && (cors.forwardsOthers || !isAsking)) return { added: {} };
 
   const listed = (list: readonly string[], asked: string): string =>
-    list.join() === '*' ? (call.headers.get(`access-control-request-${asked}`) ?? '') : list.join(',');
+    list.join() === '*' ? headerText(call, `access-control-request-${asked}`) : list.join(',');
   const always = {
-    'allow-origin': origin,
-    'allow-credentials': policy.allowCredentials ? 'true' : '',
-    'expose-headers': policy.exposeHeaders.join(','),
+    'allow-origin': isAllowed ? origin : '',
+    'allow-credentials': cors.allowsCredentials ? 'true' : '',
+    'expose-headers': cors.exposed.join(','),
   };
-  if (!isPreflight(call)) return { added: accessControl(always) };
+  if (!isAsking) return { added: accessControl(always) };
+  const reason = (): string =>
+    isAllowed
+      ? `The gateway answers the preflight itself, since it allows the origin ${quote(origin)}.`
+      : `The gateway answers the preflight itself, without allowing the origin ${quote(origin)}.`;
   return {
-    decidedBy: 'gateway-cors',
-    status: 200,
-    object,
+    ...answer('gateway-cors', 200, reason, source),
     headers: accessControl({
       ...always,
-      'allow-methods': listed(policy.allowMethods, 'method'),
-      'allow-headers': listed(policy.allowHeaders, 'headers'),
-      'max-age': policy.maxAge === undefined ? '' : String(secondsOf(policy.maxAge)),
+      'allow-methods': listed(cors.methods, 'method'),
+      'allow-headers': listed(cors.headers, 'headers'),
+      'max-age': String(cors.maxAge ?? ''),
     }),
-    explain: () => `The gateway answers the preflight itself, since it allows the origin ${quote(origin)}.`,
   };
 }
 
 function accessControl(values: Readonly<Record<string, string>>): Record<string, string> {
   const configured = Object.entries(values).filter(([, value]) => value !== '');
   return Object.fromEntries(configured.map(([name, value]) => [`access-control-${name}`, value]));
-}
-
-function secondsOf(duration: string): number {
-  const parts = [...duration.slice(0, 64).matchAll(/([\d.]+)(ms|[hms])/g)];
-  return Math.floor(
-    parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (SECONDS_PER_UNIT[unit] ?? 0), 0),
-  );
 }

@@ -1,133 +1,131 @@
 import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
-import type { Model } from '../model/model.js';
-import type { Pattern } from '../model/pattern.js';
-import type { RouteSpec } from '../model/schemas.js';
-import { and, every, isUnknown, not, some, type Truth } from '../model/truth.js';
-import type { Route } from '../model/virtual-hosts.js';
-import { type Call, queryValue, splitHost, withHeaders } from './call.js';
-import { type Outcome, undetermined, unmodelledField } from './outcome.js';
+import { type Entrance, nameOfGateway } from '../model/gateways.js';
+import { covers, overlapOf, splitHost } from '../model/hosts.js';
+import { isOfType } from '../model/resource.js';
+import { doubtsAboutHost } from '../model/unread.js';
+import { gatewaysOf } from '../model/virtual-services.js';
+import { containerPortOf } from '../model/workloads.js';
+import { type Call, type Header, headerText, withHeaders } from './call.js';
+import { type Application, deliver } from './delivery.js';
+import { forwardedFor } from './facts.js';
+import { answer, type Branch, isOutcome, type Journey, type Outcome, oneOf, undetermined } from './outcome.js';
+import { passProxy } from './proxy.js';
+import { followRoute, selectRoute } from './routing.js';
+import type { Steps } from './world.js';
 
-/** The Service that a route or a Rule points at. */
-export interface Destination {
-  readonly namespace: string;
-  readonly name: string;
-  readonly port: number | undefined;
+/** How a client outside the cluster connects. */
+export interface Dial {
+  readonly port: number;
+  readonly serverName: string;
+  readonly clientCertificate: boolean;
+  readonly gateway: string | undefined;
 }
 
-/** The first route that takes a request, or the gateway's 404. */
-export function selectRoute({ virtualHosts }: Model, call: Call): Route | Outcome {
-  const routes = virtualHosts.routesOf(splitHost(call.host).name);
-  for (const route of routes ?? []) {
-    const { match, unmodelled } = route.spec;
-    if (match.length === 1 && match[0]?.uri?.test(call.path) === false) continue;
-    const matches = match.length === 0 || some(match, (entry) => matchesRequest(entry, call, route));
-    if (matches === false) continue;
-    const field = route.unmodelled[0] ?? unmodelled[0];
-    const unknown = isUnknown(matches) ? matches : field && unmodelledField(field, formatRef(route.object));
-    return unknown ? undetermined(unknown, route.object) : route;
+/** Takes a request from outside through the gateway that serves its host. */
+export function* enter(dial: Dial, call: Call, journey: Journey, application: Application): Steps<Outcome> {
+  const { model } = journey;
+  const { name } = splitHost(call.host);
+  journey.doubts.push(...doubtsAboutHost(model.inventory, 'ingress', name));
+  const isTls = call.scheme === 'https';
+  const listening = model.gateways
+    .find(dial.port, isTls, isTls ? dial.serverName : name)
+    .filter(({ workload }) => dial.gateway === undefined || nameOfGateway(workload) === dial.gateway);
+  const routed = listening.length > 1 ? listening.filter(({ servers }) => model.virtualHosts.atGateway(servers, name)) : [];
+  const entrances = routed.length > 0 ? routed : listening.slice(0, 1);
+  if (entrances.length === 0) {
+    const server = isTls ? `a TLS server for the name ${quote(dial.serverName)}` : 'a server without TLS';
+    return answer('gateway', 0, () => `No Gateway has ${server} on the port ${dial.port}, so the connection fails.`);
   }
-  return {
-    decidedBy: 'gateway',
-    status: 404,
-    object: routes?.[0]?.object,
-    explain: () => explainNoRoute(routes, call),
-  };
+  const branches: Branch[] = [];
+  for (const entrance of entrances) branches.push({ outcome: yield* passGateway(entrance, dial, call, journey, application), share: undefined });
+  const names = (): string => entrances.map(({ workload }) => nameOfGateway(workload)).join(' or ');
+  return oneOf(branches, () => `which gateway the host's address leads to, ${names()}: pass \`gateway\``);
 }
 
-function matchesRequest(match: RouteSpec['match'][number], call: Call, { object }: Route): Truth {
-  const holds = (pattern: Pattern, value: string | undefined): Truth =>
-    value !== undefined && pattern.test(value);
-  const header = ([name, pattern]: [string, Pattern]): Truth =>
-    holds(pattern, call.headers.get(name.toLowerCase()));
-  return and(match.uri?.test(call.path) ?? true, () =>
-    every(
-      [
-        match.method?.test(call.method) ?? true,
-        every(Object.entries(match.headers), header),
-        not(some(Object.entries(match.withoutHeaders), header)),
-        every(Object.entries(match.queryParams), ([name, pattern]) => holds(pattern, queryValue(call, name))),
-        match.unmodelled.length === 0 || (unmodelledField(match.unmodelled[0], formatRef(object)) ?? true),
-      ],
-      (truth) => truth,
-    ),
+function* passGateway(entrance: Entrance, dial: Dial, sent: Call, journey: Journey, application: Application): Steps<Outcome> {
+  const { model, world } = journey;
+  const { workload, servers, isTls } = entrance;
+  const { name } = splitHost(sent.host);
+  const server = servers.find(({ hosts }) => hosts.some((entry) => covers(entry.name, name))) ?? servers[0];
+  if (server.source) journey.trail.push(server.source);
+  journey.doubts.push(...server.doubts, ...model.inboundOf(workload).doubts);
+  if (server.protocol.startsWith('opaque'))
+    return undetermined({ unknown: `the port ${dial.port} of the gateway, which passes connections on unread` }, server.source);
+  if (server.needsCertificate) world.watcher?.fact('client-certificate');
+  if (server.needsCertificate && !dial.clientCertificate)
+    return answer('gateway', 0, () => 'The server demands a client certificate, so the handshake fails.', server.source);
+
+  const proxy = model.proxyOf(workload);
+  const port = model
+    .inboundOf(workload)
+    .services.flatMap(({ spec }) => spec.ports ?? [])
+    .find((entry) => entry.port === dial.port);
+  const peer = {
+    principal: '',
+    sender: 'client' as const,
+    port: containerPortOf(workload, port?.targetPort) ?? dial.port,
+    serverName: isTls ? dial.serverName : '',
+  };
+  const passed = yield* passProxy(proxy, peer, withEdgeHeaders(sent, journey), journey);
+  if (isOutcome(passed)) return passed;
+  const { facts, read } = passed;
+  const virtualHost = model.virtualHosts.atGateway(servers, name);
+  if (virtualHost === undefined) return answer('gateway', 404, () => explainNoHost(entrance, name, journey));
+  journey.doubts.push(...virtualHost.doubts);
+  if (virtualHost.redirectsToHttps && !isTls && headerText(read, 'x-forwarded-proto') !== 'https') {
+    const outcome = answer('gateway', 301, () => 'The server redirects plain HTTP to HTTPS.', server.source);
+    return { ...outcome, headers: { location: `https://${read.host}${read.path}${read.query}` } };
+  }
+  const route = selectRoute(virtualHost.table, facts.identity ? facts : { ...facts, call: read });
+  if (isOutcome(route)) return route;
+  const sender = { kind: 'gateway' as const, principal: proxy.principal, namespace: workload.namespace, labels: workload.labels };
+  const missing = route.action.type === 'forward' ? route.action.missing : 503;
+  const leaving = { ...facts, peer: { ...peer, port: dial.port }, call: withPeerAppended(facts.call, journey) };
+  return yield* followRoute(route, leaving, ({ host, port: number, subset }, call) =>
+    deliver({ host, port: number, subset, listenerPort: dial.port, missing, source: route.source }, { sender, call, journey, application }),
   );
 }
 
-function explainNoRoute(routes: readonly Route[] | undefined, { method, host, path }: Call): string {
-  if (routes === undefined) return `No VirtualService on a gateway serves the host ${quote(host)}.`;
-  const methods = routes
-    .flatMap(({ spec }) => spec.match)
-    .flatMap((match) => (match.method && match.uri?.test(path) !== false ? [match.method.source] : []));
-  return methods.length > 0
-    ? `No route takes ${method} for ${quote(path)}, only methods that match ${methods.map(quote).join(' or ')}.`
-    : `No route of ${quote(host)} matches the path ${quote(path)}.`;
+function own(call: Call, name: string, value: string | undefined, from: Header['from']): [string, Header] {
+  const isImplicit = call.headers.get(name)?.isImplicit ?? !call.headers.has(name);
+  return [name, { values: value === undefined ? undefined : [value], from, isImplicit }];
 }
 
-/** The Service that a host names, or `undefined` for a host outside the cluster. */
-export function serviceAt(
-  host: string,
-  port: number | undefined,
-  ownNamespace?: string,
-): Destination | undefined {
-  const [name = '', namespace = ownNamespace, ...rest] = host.split('.');
-  const isLocal = ['', 'svc', 'svc.cluster.local'].includes(rest.join('.'));
-  return isLocal && namespace !== undefined ? { namespace, name, port } : undefined;
-}
-
-/** Where a route sends its requests, or what the gateway answers instead. */
-export function destinationOf({ spec, object }: Route): Destination | Outcome {
-  if (spec.directResponse) {
-    const { status, body } = spec.directResponse;
-    return {
-      decidedBy: 'gateway',
-      status,
-      body: body?.string ?? '',
-      object,
-      explain: () => 'The route answers directly.',
-    };
-  }
-  const targets = spec.route.length > 1 ? spec.route.filter(({ weight }) => weight) : spec.route;
-  const [target] = targets;
-  if (target === undefined || targets.length > 1) {
-    return undetermined({ unknown: `which of ${targets.length} destinations the gateway picks` }, object);
-  }
-  const { host, port, unmodelled } = target.destination;
-  const unknown = unmodelledField(target.unmodelled[0] ?? unmodelled[0], formatRef(object));
-  if (unknown) return undetermined(unknown, object);
-  return (
-    serviceAt(host, port?.number, object.namespace) ??
-    undetermined({ unknown: `${quote(host)}, which is not a Service of the cluster` }, object)
-  );
-}
-
-/** The request with a route's header changes. */
-export function applyRequestHeaders({ spec }: Route, call: Call): Call {
-  const { remove, set, add } = spec.headers.request;
-  const added = ([name, template]: [string, string]): [string, string | undefined] => {
-    const [old, value] = [call.headers.get(name.toLowerCase()), expandVariables(template, call)];
-    return [name, old === undefined || value === undefined ? value : `${old},${value}`];
-  };
+/** A gateway overwrites what a client says about its connection, unless it is told of proxies in front. */
+function withEdgeHeaders(call: Call, { model, sourceIp }: Journey): Call {
+  const hops = model.settings.numTrustedProxies;
+  const said = (name: string): string => (hops > 0 ? headerText(call, name) : '');
+  const from = hops > 0 ? 'request' : undefined;
   return withHeaders(call, [
-    ...remove.map((name) => [name, null] as const),
-    ...Object.entries(set).map(([name, template]) => [name, expandVariables(template, call)] as const),
-    ...Object.entries(add).map(added),
+    own(call, 'x-forwarded-proto', said('x-forwarded-proto') || call.scheme, from ?? 'constant'),
+    own(call, 'x-envoy-external-address', forwardedFor(said('x-forwarded-for'), hops) ?? sourceIp, from ?? 'address'),
   ]);
 }
 
-/** Envoy's `%%` and `%REQ(name)%`. Any other variable makes the value unknown. */
-function expandVariables(template: string, call: Call): string | undefined {
-  if (!template.includes('%')) return template;
-  const pseudoHeaders = new Map([
-    [':authority', call.host],
-    [':method', call.method],
-    [':path', call.path + call.query],
-  ]);
-  let isKnown = true;
-  const value = template.replace(/%%|%REQ\(([\w:-]+)\)%|%/g, (variable, header: string | undefined) => {
-    isKnown &&= variable !== '%';
-    const name = header?.toLowerCase();
-    return name === undefined ? '%' : (pseudoHeaders.get(name) ?? call.headers.get(name) ?? '');
-  });
-  return isKnown ? value : undefined;
+function withPeerAppended(call: Call, { sourceIp }: Journey): Call {
+  const earlier = headerText(call, 'x-forwarded-for');
+  return withHeaders(call, [own(call, 'x-forwarded-for', sourceIp && (earlier ? `${earlier},${sourceIp}` : sourceIp), 'address')]);
+}
+
+/** The near miss is an object that has the host, and does not attach to this server. */
+function explainNoHost({ servers }: Entrance, name: string, { model }: Journey): string {
+  const general = `No VirtualService or HTTPRoute on this gateway serves the host ${quote(name)}.`;
+  const [router] = model.virtualHosts.routersOf(name);
+  if (router === undefined) return general;
+  const has = `${general} ${formatRef(router.ref)} has it, but`;
+  if (!isOfType(router, 'networking.istio.io/VirtualService'))
+    return `${has} no listener here takes it: compare its parentRefs with the listeners' allowedRoutes.`;
+  const named = gatewaysOf(router);
+  const bound = servers.filter(({ gateway = '' }) => named.includes(gateway));
+  if (bound.length === 0) {
+    const exists = model.gateways.entrances.some((entrance) => entrance.servers.some(({ gateway = '' }) => named.includes(gateway)));
+    const why = named.join() === 'mesh' ? ', as it names no gateway' : exists ? '' : ', and no such Gateway was given';
+    return `${has} for ${named.map(quote).join(' and ')}${why}.`;
+  }
+  const entry = bound.flatMap(({ hosts }) => hosts).find((each) => overlapOf(each.name, name));
+  if (entry === undefined) return `${has} the Gateway's server does not.`;
+  return entry.namespace === undefined || entry.namespace === router.namespace
+    ? `${has} its exportTo or its matches leave this gateway out.`
+    : `${has} the server takes routes for it only from the namespace ${quote(entry.namespace)}.`;
 }

@@ -11,10 +11,10 @@ import {
   now,
   oryJwt,
   strategy,
-} from '../../test/fixtures.js';
-import { headers, object, plain, policy, routes, scoped, send, toShop } from '../../test/hand-written.js';
-import { makeMesh, makePod } from '../testing/index.js';
-import { createMesh } from './index.js';
+} from '../../../test/fixtures.js';
+import { headers, object, plain, policy, routes, scoped, send, toShop } from '../../../test/hand-written.js';
+import { makeMesh, makePod } from '../../testing/index.js';
+import { createMesh } from '../index.js';
 
 it('answers with all that a test may ask about', async () => {
   const response = await makeMesh(apiRule('v2', [jwt('/a')]), { jwks }).send({
@@ -34,6 +34,7 @@ it('answers with all that a test may ask about', async () => {
       name: 'shop-',
     },
     service: 'demo/shop',
+    port: 8080,
     body: '',
     headers: {},
     received: {
@@ -84,7 +85,7 @@ describe('the gateway', () => {
         async (host) => (await send(objects, { host })).status,
       ),
     );
-    expect(statuses).toEqual([201, 202, 404, 404]);
+    expect(statuses).toEqual([201, 202, 404, 0]);
   });
 
   it("merges a host's VirtualServices, with catch-alls last", async () => {
@@ -147,21 +148,8 @@ it.each([
     'connection.sni',
     [...plain, policy({ action: 'DENY', rules: [{ when: [{ key: 'connection.sni', values: ['a'] }] }] })],
   ],
-  ['targetRefs', [...plain, policy({ targetRefs: [{ kind: 'Service', name: 'shop' }] })]],
-  ['rewrite', [...basics, routes([{ ...toShop, rewrite: { uri: '/b' } }])]],
-  [
-    '2 destinations',
-    [...basics, routes([{ route: ['shop', 'cart'].map((host) => ({ destination: { host }, weight: 50 })) }])],
-  ],
   ['not RE2', [...basics, routes([{ ...toShop, match: [{ uri: { regex: '/(?!a)' } }] }])]],
-  ['EnvoyFilter', [...plain, object('networking.istio.io/v1alpha3', 'EnvoyFilter', {})]],
-  [
-    'the gateway itself',
-    [
-      ...plain,
-      policy({ selector: { matchLabels: { istio: 'ingressgateway' } } }, { namespace: 'istio-system' }),
-    ],
-  ],
+  ['EnvoyFilter', [...plain, object('networking.istio.io/v1alpha3', 'EnvoyFilter', { configPatches: [{}] })]],
   ['which Pod', [...scoped, makePod(), makePod({ name: 'shop-2', sidecar: 'none' })]],
   ['the selector of Service demo/shop', scoped.slice(basics.length)],
   ['`authorizeExternally`', deploy(apiRule('v2', [extAuth('/a')]))],
@@ -187,13 +175,13 @@ it('is not built from a policy that cannot be read', () => {
   });
 });
 
-it('decides past fields that only spell out a default', async () => {
+it('serves a VirtualService only where it is exported', async () => {
   const served = (exportTo) => [
     ...basics,
     routes([toShop], { exportTo }),
     policy({ targetRefs: [], rules: [{}] }),
   ];
-  expect([(await send(served(['*']))).status, (await send(served(['.']))).status]).toEqual([200, null]);
+  expect([(await send(served(['*']))).status, (await send(served(['.']))).status]).toEqual([200, 404]);
 });
 
 it('refuses a Headers object rather than passing over its token', async () => {

@@ -1,6 +1,6 @@
 import { formatRef } from '@pureplane/core';
 import { quote, valueAt } from '@pureplane/core/internal';
-import { distinct } from '../../collections.js';
+import { distinct } from '../../../collections.js';
 import { describeLocation, type TokenLocation } from '../model/token-location.js';
 import { isUnknown, type Unknown } from '../model/truth.js';
 import type { Provider, Workload } from '../model/workloads.js';

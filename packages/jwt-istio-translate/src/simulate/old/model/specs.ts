@@ -11,7 +11,7 @@ import {
   readObjects,
 } from '@pureplane/core/internal';
 import type * as z from 'zod/mini';
-import type { SimulationLimits } from '../limits.js';
+import type { SimulationLimits } from '../../limits.js';
 import * as schemas from './schemas.js';
 
 /** An object with its spec checked and its patterns ready to use. */

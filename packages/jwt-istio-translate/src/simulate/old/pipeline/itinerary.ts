@@ -1,6 +1,6 @@
 import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
-import { clusterHost, INGRESS_PRINCIPAL, OATHKEEPER, OATHKEEPER_PRINCIPAL } from '../../istio/kyma.js';
+import { clusterHost, INGRESS_PRINCIPAL, OATHKEEPER, OATHKEEPER_PRINCIPAL } from '../../../istio/kyma.js';
 import type { Model } from '../model/model.js';
 import type { AccessRule } from '../model/oathkeeper-rules.js';
 import type { Unknown } from '../model/truth.js';

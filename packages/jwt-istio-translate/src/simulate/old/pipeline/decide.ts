@@ -1,4 +1,4 @@
-import { merge } from '../../collections.js';
+import { merge } from '../../../collections.js';
 import type { Model } from '../model/model.js';
 import type { Call, PathNormalization } from './call.js';
 import { applyRequestHeaders } from './gateway.js';

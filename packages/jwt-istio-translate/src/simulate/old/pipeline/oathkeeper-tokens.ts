@@ -1,5 +1,5 @@
 import { quote } from '@pureplane/core/internal';
-import { SCOPE_CLAIMS } from '../../istio/kyma.js';
+import { SCOPE_CLAIMS } from '../../../istio/kyma.js';
 import type { TokenAuthenticator } from '../model/oathkeeper-rules.js';
 import type { TokenAuthenticatorConfig } from '../model/schemas.js';
 import { BEARER } from '../model/token-location.js';

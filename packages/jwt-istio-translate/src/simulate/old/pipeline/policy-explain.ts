@@ -1,6 +1,6 @@
 import { formatRef, type ObjectRef } from '@pureplane/core';
 import { quote, valueAt } from '@pureplane/core/internal';
-import { distinct } from '../../collections.js';
+import { distinct } from '../../../collections.js';
 import type { PolicyRuleSpec } from '../model/schemas.js';
 import { describeLocation } from '../model/token-location.js';
 import type { Workload } from '../model/workloads.js';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { apiRule, deploy, extAuth, HOST, issuer, jwt, otherIssuer } from '../../test/fixtures.js';
-import { authentication, headers, plain, policy, scoped, send } from '../../test/hand-written.js';
+import { apiRule, deploy, extAuth, HOST, issuer, jwt, otherIssuer } from '../../../test/fixtures.js';
+import { authentication, headers, plain, policy, scoped, send } from '../../../test/hand-written.js';
 
 describe('a sidecar', () => {
   const part = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
@@ -68,7 +68,8 @@ describe('a sidecar', () => {
     [200, when('request.auth.claims[realm][roles]', ['admin'])],
     [403, when('request.auth.claims[level]', ['3'])],
     [403, when('request.auth.claims[scope]', [], { notValues: ['re*'] })],
-    [200, when('request.headers[Authorization]', ['Bearer *'])],
+    // The token is gone by the time that policies see the request.
+    [403, when('request.headers[Authorization]', ['Bearer *'])],
     // An unknown part does not matter where a known one decides.
     [
       403,

@@ -1,5 +1,5 @@
 import { printable } from '@pureplane/core';
-import type { MeshVerdict } from './mesh-types.js';
+import type { MeshVerdict } from '../mesh/types.js';
 import type { Outcome } from './pipeline/outcome.js';
 
 /** An outcome as plain data, its explanation spelt out. */

@@ -1,21 +1,15 @@
-import { decodeUtf8, getOwn, isRecord, quote, remember } from '@pureplane/core/internal';
+import { decodeUtf8, getOwn, isRecord, quote, remember, tryParseJson } from '@pureplane/core/internal';
 import { base64url, type CryptoKey, errors, flattenedVerify, importJWK, type JWK } from 'jose';
 import { keyFitsAlgorithm, publicPart } from '../../jwks/keys.js';
-import type { MeshOptions, ReceivedRequest } from '../mesh-types.js';
 import type { Truth } from '../model/truth.js';
-import type { Call } from './call.js';
-import { findHeaderFault } from './sidecar-jwt.js';
-import { type Claims, type Introspection, type Jwt, NOT_A_JWT, type World } from './world.js';
-
-/** A request as a caller's function or a response shows it. */
-export function toReceived({ method, host, path, query, headers, unknownHeaders }: Call): ReceivedRequest {
-  const received = { method, host, path: path + query, headers: Object.fromEntries(headers) };
-  return unknownHeaders.length > 0 ? { ...received, undeterminedHeaders: [...unknownHeaders] } : received;
-}
+import { findHeaderFault } from '../pipeline/tokens.js';
+import { type Authorization, type Claims, type Introspection, type Jwt, NOT_A_JWT, type World } from '../pipeline/world.js';
+import type { MeshOptions } from './types.js';
+import { toReceived } from './verdict.js';
 
 /** The world of real tokens, with the keys and the answers that a caller supplied. */
 export function createRealWorld(options: MeshOptions): World {
-  const { now, jwks = {}, introspect, authorizeExternally, pathNormalization = 'BASE' } = options;
+  const { now, jwks = {}, introspect, authorizeExternally } = options;
   const imported = new Map<JWK, Map<string, Promise<CryptoKey | Uint8Array>>>();
   const keySets = new Map<string, { keys: JWK[] | undefined }>();
   let last: { token: string; decoded: Jwt | string } | undefined;
@@ -25,12 +19,11 @@ export function createRealWorld(options: MeshOptions): World {
     const byAlgorithm = remember(imported, key, () => new Map());
     if (!byAlgorithm.has(alg) && !keyFitsAlgorithm(key, alg)) return false;
     const [protectedHeader = '', payload = '', signature = ''] = text.split('.');
-    // Neither proxy looks at `crit`, so jose is told that whatever it lists is understood.
-    const crit =
-      header.crit === undefined ? {} : Object.fromEntries([header.crit].flat().map((name) => [name, false]));
     try {
       const cryptoKey = await remember(byAlgorithm, alg, () => importJWK(publicPart(key), alg));
-      await flattenedVerify({ protected: protectedHeader, payload, signature }, cryptoKey, { crit });
+      const jws = { protected: protectedHeader, payload, signature: signature.replace(/\s|=+$/g, '') };
+      if (header.crit !== undefined) return await verifyDespiteCrit(jws, cryptoKey, alg);
+      await flattenedVerify(jws, cryptoKey);
       return true;
     } catch (error) {
       if (error instanceof errors.JWSSignatureVerificationFailed || error instanceof errors.JWSInvalid)
@@ -43,7 +36,6 @@ export function createRealWorld(options: MeshOptions): World {
 
   return {
     now: Math.floor(now.getTime() / 1000),
-    pathNormalization,
     verify,
     decode(token) {
       // Each provider of a workload asks for the same token.
@@ -51,7 +43,7 @@ export function createRealWorld(options: MeshOptions): World {
       return last.decoded;
     },
     keysOf: (keySet) =>
-      remember(keySets, keySet, () => ({ keys: readKeys(getOwn(jwks, keySet) ?? parseJson(keySet)) })).keys,
+      remember(keySets, keySet, () => ({ keys: readKeys(getOwn(jwks, keySet) ?? tryParseJson(keySet)) })).keys,
     async introspect(token, url): Promise<Introspection> {
       if (!introspect)
         return { unknown: `the answer of the introspection endpoint ${quote(url)}: pass \`introspect\`` };
@@ -62,19 +54,33 @@ export function createRealWorld(options: MeshOptions): World {
         return 'failed';
       }
     },
-    async authorize(provider, call): Promise<Truth> {
+    async authorize(provider, call): Promise<Authorization> {
       if (!authorizeExternally) {
         return {
           unknown: `the answer of the external authorizer ${quote(provider)}: pass \`authorizeExternally\``,
         };
       }
       try {
-        return (await authorizeExternally(provider, toReceived(call))) === true;
+        const decision = await authorizeExternally(provider, toReceived(call));
+        return typeof decision === 'object' && decision !== null ? decision : { allowed: decision === true };
       } catch {
-        return false; // Envoy refuses when it cannot reach the authorizer.
+        return 'failed';
       }
     },
   };
+}
+
+/** Neither proxy looks at `crit`, and jose cannot be told not to, so WebCrypto is asked directly. */
+async function verifyDespiteCrit(
+  jws: { protected: string; payload: string; signature: string },
+  key: CryptoKey | Uint8Array,
+  alg: string,
+): Promise<Truth> {
+  if (key instanceof Uint8Array) return { unknown: 'a token that has both `crit` and an HMAC' };
+  const bits = Number(alg.slice(2));
+  const algorithm = { name: key.algorithm.name, hash: `SHA-${bits}`, saltLength: bits / 8 };
+  const data = new TextEncoder().encode(`${jws.protected}.${jws.payload}`);
+  return crypto.subtle.verify(algorithm, key, new Uint8Array(base64url.decode(jws.signature)), data);
 }
 
 function readKeys(set: unknown): JWK[] | undefined {
@@ -92,14 +98,7 @@ function decodeJwt(text: string): Jwt | string {
 
 function decodePart(part: string, name: 'header' | 'payload'): Claims | string {
   if (!/^[\w-]+$/.test(part) || part.length % 4 === 1) return `Jwt ${name} is an invalid Base64url encoded`;
-  const members = parseJson(decodeUtf8(base64url.decode(part)) ?? '');
+  const members = tryParseJson(decodeUtf8(base64url.decode(part)) ?? '');
   return isRecord(members) ? members : `Jwt ${name} is an invalid JSON`;
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,6 +1,6 @@
 import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
-import { distinct, merge } from '../../collections.js';
+import { distinct, merge } from '../../../collections.js';
 import { isUnknown, some, type Unknown } from '../model/truth.js';
 import type { Policy, Workload } from '../model/workloads.js';
 import { type Outcome, undetermined } from './outcome.js';

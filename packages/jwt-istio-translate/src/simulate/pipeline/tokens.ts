@@ -1,0 +1,229 @@
+import { encodeBase64, encodeUtf8, quote, valueAt } from '@pureplane/core/internal';
+import { distinct } from '../../collections.js';
+import type { Pattern } from '../model/pattern.js';
+import type { Provider } from '../model/proxies.js';
+import { describeLocation, type TokenLocation } from '../model/token-location.js';
+import { isUnknown, some, type Unknown } from '../model/truth.js';
+import { type Call, type Header, header, withHeaders } from './call.js';
+import { type Facts, hasClaim, type Identity, isPreflight, tokenAt } from './facts.js';
+import { type Lack, type Outcome, undetermined } from './outcome.js';
+import { type Claims, type Jwt, type Steps, settled, type World } from './world.js';
+
+/** Stands in the Authorization header for the JWT that Oathkeeper's `id_token` mutator signs with its own key. */
+export const MINTED_TOKEN = 'signed.by.oathkeeper';
+
+interface Failure {
+  /** Envoy's words. */
+  readonly body: string;
+  readonly why?: string;
+  readonly status?: 403;
+  readonly lack?: Lack;
+}
+
+interface Refusal {
+  readonly provider: Provider;
+  readonly location: TokenLocation;
+  readonly failure: Failure;
+}
+
+/** The request after the token filter, and who it may be from. */
+export interface Authenticated {
+  readonly call: Call;
+  /** None without a token, since authentication never demands one; several where Istio does not say which counts. */
+  readonly identities: readonly Identity[];
+}
+
+const LEEWAY_SECONDS = 60;
+const UNKNOWN_ISSUER: Failure = { body: 'Jwt issuer is not configured', lack: 'token-issuer-other' };
+const SUPPORTED_ALGORITHM = /^(?:[RPEH]S(?:256|384|512)|EdDSA)$/;
+
+/** Envoy's token filter. The first provider that finds tokens, all of them good, wins. */
+export function* authenticate(providers: readonly Provider[], facts: Facts): Steps<Authenticated | Outcome> {
+  const { world, doubts, trail } = facts.journey;
+  const call = withoutForgedClaims(providers, facts.call);
+  if (isPreflight(facts.call, world.watcher)) return { call, identities: [] };
+  const refusals: Refusal[] = [];
+  for (const provider of providers) {
+    const found: { location: TokenLocation; jwt: Jwt }[] = [];
+    let refusal: Refusal | undefined;
+    // Envoy takes the tokens that it found from the end, and stops at a bad one.
+    for (const location of provider.locations.toReversed()) {
+      const prefix = 'header' in location ? (location.prefix ?? '') : '';
+      const token = tokenAt(call, location, prefix, (text) => afterPrefix(text, prefix), world.watcher);
+      if (token === undefined) continue;
+      const checked = isUnknown(token) ? token : yield* checkToken(provider, token, world);
+      if (isUnknown(checked)) return undetermined(checked, provider.source);
+      if ('body' in checked) {
+        refusal = { provider, location, failure: checked };
+        break;
+      }
+      found.push({ location, jwt: checked });
+    }
+    doubts.push(...provider.doubts);
+    const last = found.at(-1);
+    if (refusal) refusals.push(refusal);
+    else if (last) {
+      trail.push(provider.source);
+      const identities = distinct(found.toReversed(), ({ jwt }) => jwt.text).map(({ jwt }) => ({ provider, jwt }));
+      return { call: afterSuccess(call, provider, last.jwt, found), identities };
+    }
+  }
+  const [first] = refusals;
+  if (first === undefined) return { call, identities: [] };
+  const isTelling = ({ failure }: Refusal): boolean => failure.body !== UNKNOWN_ISSUER.body;
+  return refuse(isTelling(first) ? first : (refusals.findLast(isTelling) ?? first), providers, facts);
+}
+
+function refuse({ provider, location, failure }: Refusal, providers: readonly Provider[], { proxy, journey }: Facts): Outcome {
+  const isGateway = proxy?.workload.isGateway === true;
+  journey.trail.push(provider.source);
+  const explain = () => {
+    const trusted = distinct(providers.map(({ rule }) => quote(rule.issuer ?? ''))).join(', ');
+    const why = failure.body === UNKNOWN_ISSUER.body && `The ${isGateway ? 'gateway' : 'workload'} trusts ${trusted}.`;
+    const refusal = `The ${isGateway ? 'gateway' : 'sidecar'} refuses the token in ${describeLocation(location)}: ${failure.body}.`;
+    const reason = [refusal, why, failure.why, 'A bad token is refused on every path, open ones too.'].filter(Boolean).join(' ');
+    return { reason, source: provider.source, lack: failure.lack };
+  };
+  return { decidedBy: isGateway ? 'gateway' : 'sidecar-jwt', status: failure.status ?? 401, body: failure.body, explain };
+}
+
+/** Envoy looks for a prefix anywhere in the value, minds its case, and takes all that follows the token for part of it. */
+function afterPrefix(text: string, prefix: string): string | undefined {
+  if (prefix === '') return text;
+  const start = text.indexOf(prefix);
+  if (start < 0) return undefined;
+  const rest = text.slice(start + prefix.length);
+  const first = rest.search(/[\w.-]/);
+  return first < 0 ? text : rest.slice(first);
+}
+
+function* checkToken(provider: Provider, token: string, world: World): Steps<Jwt | Failure | Unknown> {
+  const { rule, keySet, issuer } = provider;
+  const { watcher } = world;
+  if (token === MINTED_TOKEN) {
+    if (!issuer || /oathkeeper/i.test(`${rule.issuer} ${keySet}`))
+      return { unknown: "the token that Oathkeeper's id_token mutator signs" };
+    return { body: UNKNOWN_ISSUER.body, why: "Oathkeeper's id_token mutator has replaced the caller's token with its own." };
+  }
+  const jwt = world.decode(token);
+  if (typeof jwt === 'string') return { body: jwt };
+  const { claims } = jwt;
+  const malformed = findHeaderFault(jwt.header) ?? findClaimTypeFault(claims) ?? findSignatureFault(token);
+  if (malformed) return { body: malformed };
+  if (issuer && hasClaim(claims, ['iss'], 'text', issuer, watcher) !== true) {
+    const isNear = String(claims.iss).replace(/\/$/, '') === issuer.source.replace(/\/$/, '');
+    return isNear ? { ...UNKNOWN_ISSUER, why: "The token's `iss` differs from that only by a final slash." } : UNKNOWN_ISSUER;
+  }
+  if (typeof claims.nbf === 'number' && world.now + LEEWAY_SECONDS < claims.nbf) return { body: 'Jwt not yet valid' };
+  watcher?.fact('token-expired');
+  if (typeof claims.exp === 'number' && claims.exp >= 1 && world.now > Math.floor(claims.exp) + LEEWAY_SECONDS)
+    return { body: 'Jwt is expired' };
+  const { audiences = [] } = rule;
+  if (audiences.length > 0 && !some(audiences, (each) => hasClaim(claims, ['aud'], 'items', audiencePattern(each), watcher))) {
+    const why = `It needs one of the audiences ${audiences.map(quote).join(', ')}.`;
+    return { body: 'Audiences in Jwt are not allowed', status: 403, why, lack: 'claim-missing' };
+  }
+  return yield* checkSignature(jwt, provider, world);
+}
+
+/** Envoy compares audiences without `http://`, `https://` and a final slash. */
+function audiencePattern(source: string): Pattern {
+  const bare = (audience: string): string => audience.replace(/^https?:\/\//, '').replace(/\/$/, '');
+  const wanted = bare(source);
+  const hints = [source, wanted, `${wanted}/`, `https://${wanted}`];
+  return { source, key: `audience ${wanted}`, hints, test: (audience) => bare(audience) === wanted };
+}
+
+function* checkSignature(jwt: Jwt, { keySet, isDiscovered, rule }: Provider, world: World): Steps<Jwt | Failure | Unknown> {
+  const keys = world.keysOf(keySet);
+  if (keys === undefined && isDiscovered) return { unknown: `the keys that discovery finds for ${quote(rule.issuer ?? '')}` };
+  const wrong: Failure = { body: 'Jwt verification fails', lack: 'token-key-other' };
+  // Istio installs a placeholder key for a set that it could never fetch.
+  if (keys === undefined) return { ...wrong, why: 'Its key set is unreachable: none was given for that URI.' };
+  const { alg, kid } = jwt.header;
+  const candidates = keys.filter((key) => !(kid && key.kid && kid !== key.kid) && (!key.alg || key.alg === alg));
+  if (candidates.length === 0) return { ...wrong, body: "Jwks doesn't have key to match kid or alg from Jwt" };
+  let unknown: Unknown | undefined;
+  for (const key of candidates) {
+    const verified = yield* settled(world.verify(jwt, key));
+    if (verified === true) return jwt;
+    if (verified !== false) unknown = verified;
+  }
+  return unknown ?? wrong;
+}
+
+/** What Envoy says of a token's header, if it minds anything. */
+export function findHeaderFault({ alg, kid }: Claims): string | undefined {
+  if (typeof alg !== 'string') return 'Jwt header [alg] field is required and must be a string';
+  if (!SUPPORTED_ALGORITHM.test(alg)) return 'Jwt header [alg] is not supported';
+  return kid === undefined || typeof kid === 'string' ? undefined : 'Jwt header [kid] field is not a string';
+}
+
+function findClaimTypeFault(claims: Claims): string | undefined {
+  for (const name of ['iss', 'sub', 'jti']) {
+    if (claims[name] !== undefined && typeof claims[name] !== 'string') return `Jwt payload [${name}] field is not a string`;
+  }
+  for (const name of ['iat', 'nbf', 'exp']) {
+    const time = claims[name];
+    if (time === undefined) continue;
+    if (typeof time !== 'number') return `Jwt payload [${name}] field is not an integer`;
+    if (time < 0 || time >= 2 ** 64) return `Jwt payload [${name}] field is not a positive 64 bit integer`;
+  }
+  const { aud = [] } = claims;
+  const isValid = (Array.isArray(aud) ? aud : [aud]).every((audience) => typeof audience === 'string');
+  return isValid ? undefined : 'Jwt payload [aud] field is not a string or string list';
+}
+
+/** Envoy's decoder passes over spaces. */
+function findSignatureFault(token: string): string | undefined {
+  const signature = token.slice(token.lastIndexOf('.') + 1).replace(/\s|={1,2}$/g, '');
+  const isValid = /^[\w-]*$/.test(signature) && signature.length % 4 !== 1;
+  return isValid ? undefined : 'Jwt signature is an invalid Base64url encoded';
+}
+
+/** The headers that claims are copied to are cleared first, so that a client cannot forge them. */
+function withoutForgedClaims(providers: readonly Provider[], call: Call): Call {
+  const names = providers.flatMap(({ rule }) =>
+    rule.outputClaimToHeaders || rule.outputPayloadToHeader
+      ? [rule.outputPayloadToHeader ?? '', ...(rule.outputClaimToHeaders ?? []).map((output) => output.header ?? '')]
+      : [],
+  );
+  return names.length === 0 ? call : withHeaders(call, names.map((name) => [name.toLowerCase(), { values: [], from: 'constant' }]));
+}
+
+/** The request with claims copied to headers, and the token removed unless it is forwarded. A cookie stays. */
+function afterSuccess(call: Call, { rule }: Provider, jwt: Jwt, found: readonly { location: TokenLocation }[]): Call {
+  const { forwardOriginalToken, outputPayloadToHeader, outputClaimToHeaders = [] } = rule;
+  const changes = new Map<string, Header | undefined>();
+  for (const output of outputClaimToHeaders) {
+    const [name, path] = [output.header?.toLowerCase() ?? '', output.claim?.split('.') ?? []];
+    const earlier = changes.get(name);
+    const values = [...(earlier?.values ?? []), ...claimAsHeader(valueAt(jwt.claims, path))];
+    changes.set(name, { values, from: earlier ? 'request' : path });
+  }
+  if (outputPayloadToHeader) changes.set(outputPayloadToHeader.toLowerCase(), header(jwt.text.split('.')[1], 'request'));
+  let { query } = call;
+  for (const { location } of forwardOriginalToken ? [] : found) {
+    if ('header' in location) changes.set(location.header, { values: [], from: 'constant' });
+    else if ('query' in location) query = withoutParameter(query, location.query);
+  }
+  const changed = changes.size > 0 ? withHeaders(call, changes) : call;
+  return query === call.query ? changed : { ...changed, query };
+}
+
+function claimAsHeader(value: unknown): string[] {
+  if (value === undefined || value === null || value === '') return [];
+  return [typeof value === 'object' ? encodeBase64(encodeUtf8(JSON.stringify(value))) : String(value)];
+}
+
+/** Envoy writes the other parameters anew, in the order of their names. */
+function withoutParameter(query: string, name: string): string {
+  const pairs = query
+    .slice(1)
+    .split('&')
+    .map((pair) => (pair.includes('=') ? pair : `${pair}=`))
+    .map((pair) => ({ pair, key: pair.slice(0, pair.indexOf('=')) }))
+    .filter(({ key, pair }) => key !== name && pair !== '=')
+    .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key));
+  return pairs.length > 0 ? `?${pairs.map(({ pair }) => pair).join('&')}` : '';
+}
