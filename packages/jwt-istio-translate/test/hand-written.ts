@@ -39,11 +39,20 @@ export const scoped = deploy(
   ]),
 );
 
-export const namespace = (labels) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'demo', labels } });
+export const namespace = (labels) => ({
+  apiVersion: 'v1',
+  kind: 'Namespace',
+  metadata: { name: 'demo', labels },
+});
 export const deployment = ({ name = 'shop', labels = {}, annotations = {}, image = 'app:1' } = {}) =>
   object(
     'apps/v1',
     'Deployment',
-    { template: { metadata: { labels: { app: name, ...labels }, annotations }, spec: { containers: [{ name: 'app', image }] } } },
+    {
+      template: {
+        metadata: { labels: { app: name, ...labels }, annotations },
+        spec: { containers: [{ name: 'app', image }] },
+      },
+    },
     { name },
   );

@@ -3,14 +3,22 @@ import { readFileSync } from 'node:fs';
 import { unwrap } from '@pureplane/core';
 import { createMesh } from '../src/simulate/index.js';
 
-export const readVectors = (name) => JSON.parse(readFileSync(new URL(`./vectors/${name}.json`, import.meta.url), 'utf8'));
+export const readVectors = (name) =>
+  JSON.parse(readFileSync(new URL(`./vectors/${name}.json`, import.meta.url), 'utf8'));
 
 const keys = new Map();
 function keyOf(kid) {
   if (!keys.has(kid)) {
     const isEc = kid.startsWith('ec');
-    const pair = isEc ? generateKeyPairSync('ec', { namedCurve: 'P-256' }) : generateKeyPairSync('rsa', { modulusLength: 2048 });
-    const jwk = { ...pair.publicKey.export({ format: 'jwk' }), kid, alg: isEc ? 'ES256' : 'RS256', use: 'sig' };
+    const pair = isEc
+      ? generateKeyPairSync('ec', { namedCurve: 'P-256' })
+      : generateKeyPairSync('rsa', { modulusLength: 2048 });
+    const jwk = {
+      ...pair.publicKey.export({ format: 'jwk' }),
+      kid,
+      alg: isEc ? 'ES256' : 'RS256',
+      use: 'sig',
+    };
     keys.set(kid, { jwk, privateKey: pair.privateKey });
   }
   return keys.get(kid);
@@ -20,10 +28,19 @@ function keyOf(kid) {
 function textOf({ opaque, key = 'rsa-1', header: changes, claims }) {
   if (opaque) return 'opaque';
   const { jwk, privateKey } = keyOf(key);
-  const header = Object.fromEntries(Object.entries({ alg: jwk.alg, kid: key, ...changes }).filter(([, value]) => value !== null));
-  const data = [header, claims].map((part) => Buffer.from(JSON.stringify(part)).toString('base64url')).join('.');
+  const header = Object.fromEntries(
+    Object.entries({ alg: jwk.alg, kid: key, ...changes }).filter(([, value]) => value !== null),
+  );
+  const data = [header, claims]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'))
+    .join('.');
   const padding = /^PS/.test(header.alg) ? constants.RSA_PKCS1_PSS_PADDING : undefined;
-  const signer = { key: privateKey, dsaEncoding: 'ieee-p1363', padding, saltLength: constants.RSA_PSS_SALTLEN_DIGEST };
+  const signer = {
+    key: privateKey,
+    dsaEncoding: 'ieee-p1363',
+    padding,
+    saltLength: constants.RSA_PSS_SALTLEN_DIGEST,
+  };
   return `${data}.${sign(`sha${/384|512/.exec(header.alg) ?? 256}`, Buffer.from(data), signer).toString('base64url')}`;
 }
 
@@ -40,14 +57,21 @@ export async function sendRecorded({ objects, now, jwks: names }, { token, ...re
     ...options,
   });
   const text = token === 'malformed' ? 'not-a-jwt' : token && textOf(token);
-  const location = token === 'malformed' ? { header: 'authorization', prefix: 'Bearer ' } : (token?.location ?? {});
+  const location =
+    token === 'malformed' ? { header: 'authorization', prefix: 'Bearer ' } : (token?.location ?? {});
   const { query, cookie, header, prefix = '', suffix = '' } = location;
   const headers = { ...request.headers };
   if (header) headers[header] = prefix + text + suffix;
   if (cookie) headers.cookie = [headers.cookie ?? [], `${cookie}=${text}`].flat().join('; ');
-  const path = query ? `${request.path}${request.path.includes('?') ? '&' : '?'}${query}=${text}` : request.path;
+  const path = query
+    ? `${request.path}${request.path.includes('?') ? '&' : '?'}${query}=${text}`
+    : request.path;
   const response = await unwrap(mesh).send({ ...request, headers, path });
-  return JSON.parse(text ? JSON.stringify(response).replaceAll(JSON.stringify(text).slice(1, -1), token.opaque ? text : 'TOKEN') : JSON.stringify(response));
+  return JSON.parse(
+    text
+      ? JSON.stringify(response).replaceAll(JSON.stringify(text).slice(1, -1), token.opaque ? text : 'TOKEN')
+      : JSON.stringify(response),
+  );
 }
 
 /** An answer in the form of a recording's `expect`, with the members that it has. */
@@ -55,7 +79,10 @@ export function asRecorded(response, expected) {
   const { status, service, port, received, headers, body } = response;
   const pick = (actual = {}, wanted = {}) =>
     Object.fromEntries(
-      Object.entries(wanted).map(([name, value]) => [name, value === true && name in actual ? true : (actual[name] ?? null)]),
+      Object.entries(wanted).map(([name, value]) => [
+        name,
+        value === true && name in actual ? true : (actual[name] ?? null),
+      ]),
     );
   const all = {
     status,
@@ -73,12 +100,19 @@ export async function replayMesh(recording) {
   for (const { expect: expected, ...request } of recording.requests) {
     const response = await sendRecorded(recording, request);
     const candidates = (response.outcomes ?? [response]).map((one) => asRecorded(one, expected));
-    const sorted = (value) => JSON.stringify(value, (_, member) =>
-      member?.constructor === Object ? Object.fromEntries(Object.entries(member).sort()) : member,
-    );
+    const sorted = (value) =>
+      JSON.stringify(value, (_, member) =>
+        member?.constructor === Object ? Object.fromEntries(Object.entries(member).sort()) : member,
+      );
     const agrees = candidates.some((one) => sorted(one) === sorted(expected));
     const isOpen = candidates.some(({ status }) => status === null);
-    results.push({ verdict: agrees ? 'agreed' : isOpen ? 'undetermined' : 'wrong', request, expected, actual: candidates, reason: response.reason });
+    results.push({
+      verdict: agrees ? 'agreed' : isOpen ? 'undetermined' : 'wrong',
+      request,
+      expected,
+      actual: candidates,
+      reason: response.reason,
+    });
   }
   return results;
 }

@@ -18,7 +18,14 @@ export type { ExampleRequest, ExampleToken } from './explore/example.js';
 export type { RequestTrait } from './explore/traits.js';
 export { DEFAULT_SIMULATION_LIMITS, type SimulationLimits } from './limits.js';
 export { createMesh } from './mesh/mesh.js';
-export type { Mesh, MeshOptions, MeshRequest, MeshResponse, MeshVerdict, ReceivedRequest } from './mesh/types.js';
+export type {
+  Mesh,
+  MeshOptions,
+  MeshRequest,
+  MeshResponse,
+  MeshVerdict,
+  ReceivedRequest,
+} from './mesh/types.js';
 export type { TokenLocation } from './model/token-location.js';
 export type { MeshStage } from './pipeline/outcome.js';
 export type { ExternalDecision } from './pipeline/world.js';

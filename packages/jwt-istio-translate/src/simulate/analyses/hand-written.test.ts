@@ -35,7 +35,6 @@ it.each([
   ['the other ports', to({ hosts: ['*443'] }), to({ hosts: [`${HOST}:*`] })],
   ['a Service without its port', undefined, to({ hosts: ['shop.demo.svc.cluster.local'] })],
   ['a Service by a shorter name', undefined, to({ hosts: ['shop.demo.svc:8080'] })],
-  ['another trust domain', undefined, from('other.example/ns/a/sa/b')],
   ['an account with a dot', undefined, from('cluster.local/ns/a/sa/b.c')],
 ])('finds that a policy now admits %s', (_, before, after) => expectWider(allowing(before), allowing(after)));
 

@@ -5,7 +5,12 @@ import { isListShape, type Shape } from './shape.js';
 /** The first place at which two values differ, other than in harmless fields, or `undefined` if there is none. */
 export function firstDifference(shape: Shape, a: unknown, b: unknown): FieldPath | undefined {
   if (a === b || shape === 'harmless') return undefined;
-  const within = (step: string | number, inner: Shape, one: unknown, other: unknown): FieldPath | undefined => {
+  const within = (
+    step: string | number,
+    inner: Shape,
+    one: unknown,
+    other: unknown,
+  ): FieldPath | undefined => {
     const path = firstDifference(inner, one, other);
     return path && [step, ...path];
   };

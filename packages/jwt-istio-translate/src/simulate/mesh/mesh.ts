@@ -41,13 +41,24 @@ export function createMesh(objects: Objects, options: MeshOptions): Result<Mesh,
 function refuseUnreadable(request: unknown, maxLength: number): Outcome | undefined {
   const given = isRecord(request) ? request : {};
   const { method, host, path, headers = {}, sourcePrincipal = '', serverName = '', gateway = '' } = given;
-  const fields = isRecord(headers) ? Object.entries(headers).flatMap(([name, value = []]) => [name, value].flat()) : [headers];
+  const fields = isRecord(headers)
+    ? Object.entries(headers).flatMap(([name, value = []]) => [name, value].flat())
+    : [headers];
   const texts = [method, host, path, sourcePrincipal, serverName, gateway, ...fields];
   const refuse = (reason: string, status = 400): Outcome => answer('gateway', status, () => reason);
   // A Headers or a Map would be read as no headers at all.
   if (!isRecord(headers) || Symbol.iterator in headers || !texts.every((text) => typeof text === 'string'))
-    return refuse('A request needs method, host and path as strings, and headers as a plain object of strings.');
-  const { scheme = 'https', port = 1, sourceIp, gatewayIp, clientCertificate = false, viaLoadBalancer = false } = given;
+    return refuse(
+      'A request needs method, host and path as strings, and headers as a plain object of strings.',
+    );
+  const {
+    scheme = 'https',
+    port = 1,
+    sourceIp,
+    gatewayIp,
+    clientCertificate = false,
+    viaLoadBalancer = false,
+  } = given;
   if (scheme !== 'https' && scheme !== 'http') return refuse("The scheme must be 'https' or 'http'.");
   if (!Number.isInteger(port)) return refuse('The port must be a whole number.');
   if (typeof clientCertificate !== 'boolean' || typeof viaLoadBalancer !== 'boolean')

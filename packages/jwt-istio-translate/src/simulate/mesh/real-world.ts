@@ -3,7 +3,14 @@ import { base64url, type CryptoKey, errors, flattenedVerify, importJWK, type JWK
 import { keyFitsAlgorithm, publicPart } from '../../jwks/keys.js';
 import type { Truth } from '../model/truth.js';
 import { findHeaderFault } from '../pipeline/tokens.js';
-import { type Authorization, type Claims, type Introspection, type Jwt, NOT_A_JWT, type World } from '../pipeline/world.js';
+import {
+  type Authorization,
+  type Claims,
+  type Introspection,
+  type Jwt,
+  NOT_A_JWT,
+  type World,
+} from '../pipeline/world.js';
 import type { MeshOptions } from './types.js';
 import { toReceived } from './verdict.js';
 
@@ -43,7 +50,8 @@ export function createRealWorld(options: MeshOptions): World {
       return last.decoded;
     },
     keysOf: (keySet) =>
-      remember(keySets, keySet, () => ({ keys: readKeys(getOwn(jwks, keySet) ?? tryParseJson(keySet)) })).keys,
+      remember(keySets, keySet, () => ({ keys: readKeys(getOwn(jwks, keySet) ?? tryParseJson(keySet)) }))
+        .keys,
     async introspect(token, url): Promise<Introspection> {
       if (!introspect)
         return { unknown: `the answer of the introspection endpoint ${quote(url)}: pass \`introspect\`` };
@@ -101,4 +109,3 @@ function decodePart(part: string, name: 'header' | 'payload'): Claims | string {
   const members = tryParseJson(decodeUtf8(base64url.decode(part)) ?? '');
   return isRecord(members) ? members : `Jwt ${name} is an invalid JSON`;
 }
-

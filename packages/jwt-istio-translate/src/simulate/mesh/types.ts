@@ -61,7 +61,10 @@ export interface MeshOptions extends ClusterOptions, LimitOptions<SimulationLimi
     | undefined;
   /** Whether an external authorizer approves. A throw is an authorizer that cannot be reached. */
   readonly authorizeExternally?:
-    | ((provider: string, request: ReceivedRequest) => boolean | ExternalDecision | Promise<boolean | ExternalDecision>)
+    | ((
+        provider: string,
+        request: ReceivedRequest,
+      ) => boolean | ExternalDecision | Promise<boolean | ExternalDecision>)
     | undefined;
 }
 

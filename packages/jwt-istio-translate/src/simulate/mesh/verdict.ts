@@ -27,12 +27,20 @@ export function toReceived(call: Call): ReceivedRequest {
     if (isUnknown(value)) unknown.push(name);
     else if (value !== undefined) known.push([name, value]);
   }
-  const received = { method: call.method, host: call.host, path: call.path + call.query, headers: Object.fromEntries(known) };
+  const received = {
+    method: call.method,
+    host: call.host,
+    path: call.path + call.query,
+    headers: Object.fromEntries(known),
+  };
   return unknown.length > 0 ? { ...received, undeterminedHeaders: unknown } : received;
 }
 
 function toPlainResponse(outcome: Outcome): MeshResponse {
-  const response: MeshResponse = merge(toVerdict(outcome), { body: outcome.body ?? '', headers: { ...outcome.headers } });
+  const response: MeshResponse = merge(toVerdict(outcome), {
+    body: outcome.body ?? '',
+    headers: { ...outcome.headers },
+  });
   if (outcome.delivered) response.received = toReceived(outcome.delivered);
   return response;
 }

@@ -20,7 +20,9 @@ interface Lists<Value> {
 
 /** One thing that a route or a policy asks of a request. */
 export type Condition =
-  | (Lists<Pattern> & { readonly on: 'method' | 'host' | 'scheme' | 'path' | 'port' | 'principal' | 'serverName' })
+  | (Lists<Pattern> & {
+      readonly on: 'method' | 'host' | 'scheme' | 'path' | 'port' | 'principal' | 'serverName';
+    })
   | (Lists<AddressPattern> & { readonly on: 'peerAddress' | 'clientAddress' })
   | (Lists<RequestPrincipal> & { readonly on: 'requestPrincipal' })
   | (Lists<Pattern> & { readonly on: 'claim'; readonly claim: readonly string[] })

@@ -55,7 +55,8 @@ function entrancesOf(servers: readonly Server[]): Entrance[] {
   if (first === undefined) return [];
   const taken = new Set<string>();
   const kept = servers.filter((server) => {
-    if (hasTls(server) !== hasTls(first) || (!hasTls(first) && server.protocol !== first.protocol)) return false;
+    if (hasTls(server) !== hasTls(first) || (!hasTls(first) && server.protocol !== first.protocol))
+      return false;
     const hosts = hasTls(server) || server.redirectsToHttps ? server.hosts : [];
     const keys = hosts.map(({ name, namespace }) => `${namespace}/${name}`);
     if (keys.some((key) => taken.has(key))) return false;

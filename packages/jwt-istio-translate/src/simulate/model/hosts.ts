@@ -41,7 +41,5 @@ export function resolveInCluster(host: string, ownNamespace: string | undefined)
 
 /** Whether `exportTo`, of an object in `home`, lets a namespace see it. */
 export function isExported(exportTo: readonly string[], home: string, namespace: string): boolean {
-  return (
-    exportTo.length === 0 || exportTo.some((to) => to === '*' || (to === '.' ? home : to) === namespace)
-  );
+  return exportTo.length === 0 || exportTo.some((to) => to === '*' || (to === '.' ? home : to) === namespace);
 }

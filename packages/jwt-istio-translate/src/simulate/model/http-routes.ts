@@ -24,7 +24,9 @@ type Match = ItemOf<Rule['matches']>;
 type Filter = ItemOf<Rule['filters']>;
 type BackendRef = ItemOf<Rule['backendRefs']>;
 
-const GRANTS = /* @__PURE__ */ indexOf(['gateway.networking.k8s.io/ReferenceGrant'], ({ namespace }) => [namespace]);
+const GRANTS = /* @__PURE__ */ indexOf(['gateway.networking.k8s.io/ReferenceGrant'], ({ namespace }) => [
+  namespace,
+]);
 const PATH_RANKS = { Exact: 3, PathPrefix: 2, RegularExpression: 1 };
 const ANY_ORIGIN = '^[a-zA-Z][a-zA-Z0-9+.-]*://[^/\\s?#]+$';
 
@@ -36,24 +38,33 @@ export function grantsFor({ spec, namespace: own }: HttpRoute, inventory: Invent
 }
 
 /** The routes of the HTTPRoutes of one host, oldest first, in Gateway API's order of precedence. */
-export function httpRoutes(resources: readonly HttpRoute[], inventory: Inventory, needsGrants: boolean): Route[] {
+export function httpRoutes(
+  resources: readonly HttpRoute[],
+  inventory: Inventory,
+  needsGrants: boolean,
+): Route[] {
   const ranked = resources.flatMap((resource) =>
     (resource.spec.rules ?? [{}]).flatMap((rule: Rule, index) =>
       (rule.matches?.length ? rule.matches : [{}]).map((match: Match) => {
         const { type = 'PathPrefix', value = '/' } = match.path ?? {};
         const text = type === 'PathPrefix' && value !== '/' ? value.replace(/\/$/, '') : value;
         const conditions = conditionsOf(match);
-        const isAllowed = (backend: BackendRef): boolean => !needsGrants || isGranted(backend, resource, inventory);
+        const isAllowed = (backend: BackendRef): boolean =>
+          !needsGrants || isGranted(backend, resource, inventory);
         const route: Route = {
           source: { resource, path: ['spec', 'rules', index] },
           path: pathOf(type, text),
           conditions,
-          isCatchAll: conditions.length === 0 && type !== 'Exact' && text === (type === 'PathPrefix' ? '/' : '.*'),
+          isCatchAll:
+            conditions.length === 0 && type !== 'Exact' && text === (type === 'PathPrefix' ? '/' : '.*'),
           action: actionOf(rule, type === 'PathPrefix' ? text : undefined, resource.namespace, isAllowed),
           doubts: doubtsOf(resource, rule, index),
         };
         const count = (on: string): number => conditions.filter((condition) => condition.on === on).length;
-        return { route, rank: [PATH_RANKS[type], text.length, count('method'), count('header'), count('query')] };
+        return {
+          route,
+          rank: [PATH_RANKS[type], text.length, count('method'), count('header'), count('query')],
+        };
       }),
     ),
   );
@@ -69,7 +80,8 @@ function doubtsOf(resource: HttpRoute, { backendRefs = [] }: Rule, index: number
       : [['spec', 'rules', index, 'backendRefs', position]],
   );
   const unread = resource.unread.filter(
-    (path) => path[1] !== 'rules' || (path[2] === index && (path[3] !== 'filters' || path[5] !== 'requestMirror')),
+    (path) =>
+      path[1] !== 'rules' || (path[2] === index && (path[3] !== 'filters' || path[5] !== 'requestMirror')),
   );
   return [...unread, ...foreign].map((path) => unreadAt(resource, path));
 }
@@ -82,7 +94,9 @@ function isGranted({ namespace, name }: BackendRef, route: HttpRoute, inventory:
       ({ spec: { from = [], to = [] } }) =>
         from.some(
           (entry) =>
-            entry.group === 'gateway.networking.k8s.io' && entry.kind === 'HTTPRoute' && entry.namespace === route.namespace,
+            entry.group === 'gateway.networking.k8s.io' &&
+            entry.kind === 'HTTPRoute' &&
+            entry.namespace === route.namespace,
         ) && to.some((entry) => !entry.group && entry.kind === 'Service' && (entry.name ?? name) === name),
     );
 }
@@ -91,7 +105,12 @@ function pathOf(type: keyof typeof PATH_RANKS, text: string): Pattern {
   if (type !== 'PathPrefix') return type === 'Exact' ? exactPattern(text) : regexPattern(text);
   if (text === '/') return formPattern({ form: 'prefix', text }, '/*');
   const regex = `${escapeRegex(text)}(?s:/.*)?`;
-  return { source: `${text}(/.*)?`, key: regex, regex, test: (path) => path === text || path.startsWith(`${text}/`) };
+  return {
+    source: `${text}(/.*)?`,
+    key: regex,
+    regex,
+    test: (path) => path === text || path.startsWith(`${text}/`),
+  };
 }
 
 function conditionsOf({ method, headers = [], queryParams = [] }: Match): Condition[] {
@@ -104,9 +123,17 @@ function conditionsOf({ method, headers = [], queryParams = [] }: Match): Condit
       ]),
     );
   return [
-    ...(method ? [{ on: 'method' as const, field: 'method', values: [exactPattern(method)], notValues: [] }] : []),
+    ...(method
+      ? [{ on: 'method' as const, field: 'method', values: [exactPattern(method)], notValues: [] }]
+      : []),
     ...[...byName(headers)].map(([name, values]) => headerCondition(name, values, [])),
-    ...[...byName(queryParams)].map(([name, values]) => ({ on: 'query' as const, field: name, name, values, notValues: [] })),
+    ...[...byName(queryParams)].map(([name, values]) => ({
+      on: 'query' as const,
+      field: name,
+      name,
+      values,
+      notValues: [],
+    })),
   ];
 }
 
@@ -129,21 +156,39 @@ function actionOf(
   isAllowed: (backend: BackendRef) => boolean,
 ): RouteAction {
   const last = <Name extends keyof Filter>(name: Name) => filters.findLast((filter) => filter[name])?.[name];
-  const [request, response] = [changesOf(filters, 'requestHeaderModifier'), changesOf(filters, 'responseHeaderModifier')];
+  const [request, response] = [
+    changesOf(filters, 'requestHeaderModifier'),
+    changesOf(filters, 'responseHeaderModifier'),
+  ];
   const redirect = last('requestRedirect');
   if (redirect) {
-    const { statusCode = 302, scheme, hostname, port, path: { replaceFullPath, replacePrefixMatch } = {} } = redirect;
+    const {
+      statusCode = 302,
+      scheme,
+      hostname,
+      port,
+      path: { replaceFullPath, replacePrefixMatch } = {},
+    } = redirect;
     const text = replaceFullPath ?? replacePrefixMatch;
-    const path = text ? { text, length: replaceFullPath === undefined ? prefix?.length : undefined } : undefined;
+    const path = text
+      ? { text, length: replaceFullPath === undefined ? prefix?.length : undefined }
+      : undefined;
     const target = { status: statusCode, scheme, authority: hostname, path };
-    return { type: 'redirect', response, redirect: { ...target, port: port ?? (scheme ? undefined : 'listener') } };
+    return {
+      type: 'redirect',
+      response,
+      redirect: { ...target, port: port ?? (scheme ? undefined : 'listener') },
+    };
   }
   const weighted = backendRefs.filter(({ weight = 1 }) => weight > 0);
   if (weighted.length === 0) return { type: 'respond', status: 500, body: '', response };
   const [rewrite, cors, isSole] = [last('urlRewrite'), last('cors'), weighted.length === 1];
   const backends = weighted.map((backend): Backend => {
     const { name = '', namespace = ownNamespace, port, weight = 1, filters: own = [] } = backend;
-    const [changes, ofRoute] = [changesOf(own, 'requestHeaderModifier'), rewrite?.hostname ?? request.authority];
+    const [changes, ofRoute] = [
+      changesOf(own, 'requestHeaderModifier'),
+      rewrite?.hostname ?? request.authority,
+    ];
     return {
       host: isAllowed(backend) ? clusterHost({ name, namespace }) : undefined,
       port,
@@ -154,7 +199,13 @@ function actionOf(
       response: combine(response, changesOf(own, 'responseHeaderModifier'), isSole),
     };
   });
-  return { type: 'forward', backends, rewrite: rewriteOf(rewrite, prefix), cors: cors && corsOf(cors), missing: 500 };
+  return {
+    type: 'forward',
+    backends,
+    rewrite: rewriteOf(rewrite, prefix),
+    cors: cors && corsOf(cors),
+    missing: 500,
+  };
 }
 
 function rewriteOf(rewrite: Filter['urlRewrite'], prefix: string | undefined): PathRewrite | undefined {

@@ -6,7 +6,7 @@ import { Gateways } from './gateways.js';
 import { type Inventory, indexOf } from './inventory.js';
 import { OathkeeperRules } from './oathkeeper-rules.js';
 import { compilePolicy, type Policy, type PolicyRule } from './policies.js';
-import { buildProxy, type Proxy } from './proxies.js';
+import { buildProxy, type Envoy } from './proxies.js';
 import { type Resource, unreadUnder } from './resource.js';
 import { readServers } from './servers.js';
 import { type DestinationRule, rulesNaming, SERVICES, type Service, servicesOf } from './services.js';
@@ -43,7 +43,7 @@ export interface Destination {
 
 /** What stands between a connection and a workload's container. */
 export interface Inbound {
-  readonly proxy: Proxy | undefined;
+  readonly proxy: Envoy | undefined;
   /** They say which of its ports are HTTP. */
   readonly services: readonly Service[];
   readonly doubts: readonly Unknown[];
@@ -59,7 +59,7 @@ export class Model {
   readonly doubts: readonly Unknown[];
   private readonly destinations = new Map<string, Destination>();
   private readonly workloads = new Map<PodResource | string, Workload>();
-  private readonly proxies = new Map<Workload, Proxy>();
+  private readonly proxies = new Map<Workload, Envoy>();
   private readonly inbounds = new Map<Workload, Inbound>();
   private readonly policies = new Map<Resource, readonly PolicyRule[]>();
 
@@ -111,13 +111,17 @@ export class Model {
   subsetOf({ workloads, namespace, selector }: Destination, labels: Labels): readonly Workload[] {
     const found = workloads.filter((workload) => selects(labels, workload.labels));
     const both = { ...labels, ...selector };
-    const isImplied = found.length === 0 && !workloads[0]?.resource && !this.isComplete && selects(labels, both);
+    const isImplied =
+      found.length === 0 && !workloads[0]?.resource && !this.isComplete && selects(labels, both);
     return isImplied ? [this.implied(namespace, both, undefined)] : found;
   }
 
-  proxyOf(workload: Workload): Proxy {
-    const compile = (policy: Policy) => remember(this.policies, policy, () => compilePolicy(policy, this.settings));
-    return remember(this.proxies, workload, () => buildProxy(workload, this.inventory, this.settings, compile));
+  proxyOf(workload: Workload): Envoy {
+    const compile = (policy: Policy) =>
+      remember(this.policies, policy, () => compilePolicy(policy, this.settings));
+    return remember(this.proxies, workload, () =>
+      buildProxy(workload, this.inventory, this.settings, compile),
+    );
   }
 
   inboundOf(workload: Workload): Inbound {

@@ -39,7 +39,9 @@ function translate(expression: string): string | undefined {
     if (members && !isInClass) translated += `[${isNegated ? '^' : ''}${members}]`;
     else if (members && !isNegated) translated += members;
     else translated += token === '$' && !isInClass ? '\\n?$' : token;
-    isInClass = isInClass ? !token.endsWith(']') || token.startsWith('\\') || token.startsWith('[:') : token.startsWith('[');
+    isInClass = isInClass
+      ? !token.endsWith(']') || token.startsWith('\\') || token.startsWith('[:')
+      : token.startsWith('[');
   }
   return translated;
 }

@@ -21,7 +21,13 @@ const COMMON = {
 } as const;
 
 /** Oathkeeper's schemas of the two. It answers 500 to a setting that they lack. */
-const JWT = { ...COMMON, jwks_urls: 'texts', allowed_algorithms: 'texts', jwks_max_wait: 'text', jwks_ttl: 'text' } as const;
+const JWT = {
+  ...COMMON,
+  jwks_urls: 'texts',
+  allowed_algorithms: 'texts',
+  jwks_max_wait: 'text',
+  jwks_ttl: 'text',
+} as const;
 const INTROSPECTION = {
   ...COMMON,
   introspection_url: 'text',
@@ -63,15 +69,22 @@ export function literalHostOf({ spec }: RuleResource): string | undefined {
 }
 
 /** The Host header that a Rule sends upstream, and the Service and port that it names, if it does. */
-export function upstreamOf({ spec }: RuleResource): { authority: string; host: string | undefined; port: number } {
+export function upstreamOf({ spec }: RuleResource): {
+  authority: string;
+  host: string | undefined;
+  port: number;
+} {
   const authority = /^http:\/\/([^/]+)\/?$/.exec(spec.upstream?.url ?? '')?.[1] ?? '';
   const { name, port = 80 } = splitHost(authority);
   return { authority, host: resolveInCluster(name, undefined), port };
 }
 
-const methodsOf = ({ spec }: RuleResource): string[] => (spec.match?.methods ?? []).map((method) => method.toUpperCase());
+const methodsOf = ({ spec }: RuleResource): string[] =>
+  (spec.match?.methods ?? []).map((method) => method.toUpperCase());
 
-const BY_HOST = /* @__PURE__ */ indexOf(['oathkeeper.ory.sh/Rule'], (rule) => [splitHost(literalHostOf(rule) ?? '*').name]);
+const BY_HOST = /* @__PURE__ */ indexOf(['oathkeeper.ory.sh/Rule'], (rule) => [
+  splitHost(literalHostOf(rule) ?? '*').name,
+]);
 const BROKEN = /* @__PURE__ */ indexOf(['oathkeeper.ory.sh/Rule'], (rule) =>
   urlRegex(rule.spec.match?.url ?? '') === undefined ? [''] : [],
 );
@@ -91,13 +104,17 @@ export class OathkeeperRules {
 
   /** The Rules that can match a host, in whichever case and with whichever port. */
   candidates(host: string): AccessRule[] {
-    return [splitHost(host).name, '*'].flatMap((name) => this.inventory.find(BY_HOST, name).map((rule) => this.compile(rule)));
+    return [splitHost(host).name, '*'].flatMap((name) =>
+      this.inventory.find(BY_HOST, name).map((rule) => this.compile(rule)),
+    );
   }
 
   /** The ways in which those Rules write the host. One that gives an expression is `undefined`. */
   spellingsOf(host: string): readonly (string | undefined)[] {
     const { name } = splitHost(host);
-    return remember(this.spellings, name, () => distinct(this.candidates(name).map(({ resource }) => literalHostOf(resource))));
+    return remember(this.spellings, name, () =>
+      distinct(this.candidates(name).map(({ resource }) => literalHostOf(resource))),
+    );
   }
 
   /** The Rules that may match a URL. An analysis tries one many times in a row. */
@@ -115,7 +132,9 @@ export class OathkeeperRules {
         source: { resource, path: ['spec'] },
         url: urlPattern(url, literalHostOf(resource)),
         methods: methodsOf(resource),
-        authenticators: authenticators.map(({ handler = '', config }) => toAuthenticator(handler, config ?? {})),
+        authenticators: authenticators.map(({ handler = '', config }) =>
+          toAuthenticator(handler, config ?? {}),
+        ),
       };
     });
   }
@@ -142,7 +161,8 @@ function toAuthenticator(handler: string, given: unknown): Authenticator {
   const { value, unread } = handler === 'jwt' ? check(JWT, given, []) : check(INTROSPECTION, given, []);
   const config: TokenConfig | undefined = value;
   const known = handler === 'jwt' ? JWT : INTROSPECTION;
-  if (config === undefined || unread.length > 0 || Object.keys(config).some((key) => !(key in known))) return { handler };
+  if (config === undefined || unread.length > 0 || Object.keys(config).some((key) => !(key in known)))
+    return { handler };
   const durations = Object.values(config.retry ?? {});
   if (durations.some((duration) => !/^\d+(?:ns|us|ms|s|m|h)$/.test(duration))) return { handler };
   if (config.token_from && Object.keys(config.token_from).length !== 1) return { handler };

@@ -104,7 +104,10 @@ export function exactPattern(text: string): RegularPattern {
 
 /** The texts of a form, in any case. */
 export function caselessPattern(value: ValueForm, source: string): RegularPattern {
-  const lower = formPattern(value.form === 'any' ? value : { ...value, text: value.text.toLowerCase() }, source);
+  const lower = formPattern(
+    value.form === 'any' ? value : { ...value, text: value.text.toLowerCase() },
+    source,
+  );
   const regex = `(?i)${lower.regex}`;
   return { ...lower, key: regex, regex, test: (text) => lower.test(text.toLowerCase()) };
 }

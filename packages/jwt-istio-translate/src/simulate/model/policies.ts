@@ -43,8 +43,15 @@ const CLAIM_ALIASES: ReadonlyMap<string, string> = /* @__PURE__ */ new Map([
 export function compilePolicy(policy: Policy, settings: Settings): PolicyRule[] {
   return (policy.spec.rules ?? []).map(({ from = [], to = [], when = [] }, index) => {
     const source = { resource: policy, path: ['spec', 'rules', index] };
-    const read = (field: string, key: string, values: readonly string[] = [], notValues: readonly string[] = []) =>
-      values.length + notValues.length > 0 ? [toCondition(field, key, values, notValues, { source, settings })] : [];
+    const read = (
+      field: string,
+      key: string,
+      values: readonly string[] = [],
+      notValues: readonly string[] = [],
+    ) =>
+      values.length + notValues.length > 0
+        ? [toCondition(field, key, values, notValues, { source, settings })]
+        : [];
     const sources = from.map(({ source: given = {} }) => [
       ...read('principals', 'source.principal', given.principals, given.notPrincipals),
       ...read('namespaces', 'source.namespace', given.namespaces, given.notNamespaces),
@@ -52,7 +59,12 @@ export function compilePolicy(policy: Policy, settings: Settings): PolicyRule[] 
       ...read('trustDomains', 'source.trustDomain', given.trustDomains, given.notTrustDomains),
       ...read('ipBlocks', 'source.ip', given.ipBlocks, given.notIpBlocks),
       ...read('remoteIpBlocks', 'remote.ip', given.remoteIpBlocks, given.notRemoteIpBlocks),
-      ...read('requestPrincipals', 'request.auth.principal', given.requestPrincipals, given.notRequestPrincipals),
+      ...read(
+        'requestPrincipals',
+        'request.auth.principal',
+        given.requestPrincipals,
+        given.notRequestPrincipals,
+      ),
     ]);
     const operations = to.map(({ operation: given = {} }) => [
       ...read('paths', ':path', given.paths, given.notPaths),
@@ -60,12 +72,17 @@ export function compilePolicy(policy: Policy, settings: Settings): PolicyRule[] 
       ...read('hosts', ':authority', given.hosts, given.notHosts),
       ...read('ports', 'destination.port', given.ports, given.notPorts),
     ]);
-    const unread = unreadUnder(policy, ...source.path).map((doubt): Condition => ({ on: 'unread', field: '', doubt }));
+    const unread = unreadUnder(policy, ...source.path).map(
+      (doubt): Condition => ({ on: 'unread', field: '', doubt }),
+    );
     return {
       source,
       to: operations.length > 0 ? operations : [[]],
       from: sources.length > 0 ? sources : [[]],
-      when: [...when.flatMap(({ key = '', values, notValues }) => read(key, key, values, notValues)), ...unread],
+      when: [
+        ...when.flatMap(({ key = '', values, notValues }) => read(key, key, values, notValues)),
+        ...unread,
+      ],
     };
   });
 }
@@ -122,7 +139,12 @@ function toCondition(
   }
   const name = /^request\.headers\[(.+)\]$/.exec(key)?.[1]?.toLowerCase();
   if (name !== undefined) {
-    return { on: 'header', name, reading: 'each', ...lists((value) => (value === '*' ? PRESENT : valuePattern(value))) };
+    return {
+      on: 'header',
+      name,
+      reading: 'each',
+      ...lists((value) => (value === '*' ? PRESENT : valuePattern(value))),
+    };
   }
   const alias = CLAIM_ALIASES.get(key);
   const claim = alias ? [alias] : /^request\.auth\.claims\[(.+)\]$/.exec(key)?.[1]?.split('][');
@@ -133,10 +155,13 @@ function toCondition(
 function withAliases(principal: string, trustDomains: readonly string[]): string[] {
   const [domain = '', ...rest] = principal.split('/');
   const fits = (pattern: string, text: string): boolean => valuePattern(pattern).test(text) === true;
-  const isOwn = domain === 'cluster.local' || trustDomains.some((own) => fits(domain, own) || fits(own, domain));
+  const isOwn =
+    domain === 'cluster.local' || trustDomains.some((own) => fits(domain, own) || fits(own, domain));
   if (rest.length !== 4 || domain === '*' || !isOwn) return [principal];
   return distinct(
-    trustDomains.map((own) => (domain.startsWith('*') && fits(domain, own) ? principal : [own, ...rest].join('/'))),
+    trustDomains.map((own) =>
+      domain.startsWith('*') && fits(domain, own) ? principal : [own, ...rest].join('/'),
+    ),
   );
 }
 
@@ -150,7 +175,10 @@ function principalPattern(value: string): Pattern {
 /** The callers of a namespace. A star works anywhere in its name. */
 export function namespacePattern(value: string): Pattern {
   const regex = `.*/ns/${value.split('*').map(escapeRegex).join('.*')}/.*`;
-  return { ...regexPattern(regex, value), hints: [`cluster.local/ns/${value.replaceAll('*', 'x')}/sa/caller`] };
+  return {
+    ...regexPattern(regex, value),
+    hints: [`cluster.local/ns/${value.replaceAll('*', 'x')}/sa/caller`],
+  };
 }
 
 function accountPattern(value: string, ownNamespace: string): Pattern {
@@ -171,13 +199,20 @@ export function trustDomainPattern(value: string): Pattern {
 
 function requestPrincipalOf(source: string): RequestPrincipal {
   const slash = source.lastIndexOf('/');
-  const [before, after] = [slash < 0 ? source : source.slice(0, slash), slash < 0 ? '' : source.slice(slash + 1)];
+  const [before, after] = [
+    slash < 0 ? source : source.slice(0, slash),
+    slash < 0 ? '' : source.slice(slash + 1),
+  ];
   const pair = (issuer: Pattern, subject: Pattern): RequestPrincipal => ({ source, issuer, subject });
   const { form } = readValueForm(source);
   if (form === 'exact') return pair(exactPattern(before), exactPattern(after));
-  if (slash < 0) return form === 'prefix' ? pair(valuePattern(source), NOT_EMPTY) : pair(NOT_EMPTY, valuePattern(source));
+  if (slash < 0)
+    return form === 'prefix' ? pair(valuePattern(source), NOT_EMPTY) : pair(NOT_EMPTY, valuePattern(source));
   if (form === 'suffix') return pair(valuePattern(before), exactPattern(after));
-  return pair(exactPattern(before), after === '*' ? NOT_EMPTY : formPattern({ form, text: after.slice(0, -1) }));
+  return pair(
+    exactPattern(before),
+    after === '*' ? NOT_EMPTY : formPattern({ form, text: after.slice(0, -1) }),
+  );
 }
 
 /** The rules of one action on one proxy. */
@@ -220,5 +255,7 @@ function afterPath(operation: readonly Condition[], path: string): readonly Cond
   if (listed.length > 0 && listed.every((truth) => truth === false)) return undefined;
   const excluded = first.notValues.map(({ test }) => test(path));
   if (excluded.includes(true)) return undefined;
-  return [...listed, ...excluded].every((truth) => typeof truth === 'boolean') ? operation.slice(1) : operation;
+  return [...listed, ...excluded].every((truth) => typeof truth === 'boolean')
+    ? operation.slice(1)
+    : operation;
 }

@@ -1,9 +1,18 @@
-import { getOwn, compareUtf8 } from '@pureplane/core/internal';
+import { compareUtf8, getOwn } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import { type Inventory, indexBySelector } from './inventory.js';
 import { exactPattern, type Pattern } from './pattern.js';
 import { type Policy, type PolicyRule, RuleSet } from './policies.js';
-import { byAge, type ItemOf, isOfType, type Resource, type Source, type Typed, unreadAt, unreadUnder } from './resource.js';
+import {
+  byAge,
+  type ItemOf,
+  isOfType,
+  type Resource,
+  type Source,
+  type Typed,
+  unreadAt,
+  unreadUnder,
+} from './resource.js';
 import type { Settings } from './settings.js';
 import { istioLocations, type TokenLocation } from './token-location.js';
 import type { Unknown } from './truth.js';
@@ -17,7 +26,11 @@ type PeerAuthentication = Typed<'security.istio.io/PeerAuthentication'>;
 export const GATEWAY_NAME_LABEL = 'gateway.networking.k8s.io/gateway-name';
 
 const SECURITY = /* @__PURE__ */ indexBySelector(
-  ['security.istio.io/AuthorizationPolicy', 'security.istio.io/RequestAuthentication', 'security.istio.io/PeerAuthentication'],
+  [
+    'security.istio.io/AuthorizationPolicy',
+    'security.istio.io/RequestAuthentication',
+    'security.istio.io/PeerAuthentication',
+  ],
   ({ spec }) => spec.selector?.matchLabels,
 );
 
@@ -41,7 +54,7 @@ export interface PeerMode {
 }
 
 /** The Envoy of a gateway or of a sidecar, with all that it enforces. Objects are pooled, whoever wrote them. */
-export interface Proxy {
+export interface Envoy {
   readonly workload: Workload;
   readonly principal: string;
   readonly custom: RuleSet;
@@ -60,7 +73,7 @@ export function buildProxy(
   inventory: Inventory,
   settings: Settings,
   compile: (policy: Policy) => readonly PolicyRule[],
-): Proxy {
+): Envoy {
   const { namespace, labels, account } = workload;
   const { rootNamespace } = settings;
   const selecting = distinct([namespace, rootNamespace]).flatMap((home) =>
@@ -87,13 +100,17 @@ export function buildProxy(
     custom: rulesFor('CUSTOM'),
     deny: rulesFor('DENY'),
     allow: rulesFor('ALLOW'),
-    providers: authentications.flatMap(providersOf).sort((a, b) => compareUtf8(a.rule.issuer ?? '', b.rule.issuer ?? '')),
+    providers: authentications
+      .flatMap(providersOf)
+      .sort((a, b) => compareUtf8(a.rule.issuer ?? '', b.rule.issuer ?? '')),
     peerMode: (port) => peerModeOf(peers, rootNamespace, port),
     doubts: [
       ...doubtsAboutProxy(inventory, rootNamespace, workload, 'inbound'),
       // What is unread inside a rule matters only to the requests that meet that rule.
       ...inputs.flatMap((resource) =>
-        resource.unread.filter(([, field]) => field !== 'rules' && field !== 'jwtRules').map((path) => unreadAt(resource, path)),
+        resource.unread
+          .filter(([, field]) => field !== 'rules' && field !== 'jwtRules')
+          .map((path) => unreadAt(resource, path)),
       ),
     ],
     inputs,
@@ -138,11 +155,16 @@ function providersOf(resource: Authentication): Provider[] {
 }
 
 /** The narrowest level that sets a mode decides: port, workload, namespace, mesh. At each, the oldest object counts. */
-function peerModeOf(peers: readonly PeerAuthentication[], rootNamespace: string, port: number | undefined): PeerMode {
+function peerModeOf(
+  peers: readonly PeerAuthentication[],
+  rootNamespace: string,
+  port: number | undefined,
+): PeerMode {
   const at = (isRoot: boolean, hasSelector: boolean): PeerAuthentication | undefined =>
     peers.find(
       ({ namespace, spec }) =>
-        (namespace === rootNamespace) === isRoot && Object.keys(spec.selector?.matchLabels ?? {}).length > 0 === hasSelector,
+        (namespace === rootNamespace) === isRoot &&
+        Object.keys(spec.selector?.matchLabels ?? {}).length > 0 === hasSelector,
     );
   const own = port === undefined ? undefined : at(false, true);
   const forPort = getOwn(own?.spec.portLevelMtls, String(port))?.mode ?? 'UNSET';

@@ -53,7 +53,9 @@ export function toResource(
   type = `${groupOf(object.apiVersion)}/${object.kind}`,
 ): { resource: Resource; faults: Findings['faults'] } {
   const hasNoPatch = object.kind === 'EnvoyFilter' && listAt(object, 'spec', 'configPatches').length === 0;
-  const { value, faults, unread } = check(hasNoPatch ? 'harmless' : shapeOf(type), object.spec ?? {}, ['spec']);
+  const { value, faults, unread } = check(hasNoPatch ? 'harmless' : shapeOf(type), object.spec ?? {}, [
+    'spec',
+  ]);
   const namespace = object.metadata.namespace || 'default';
   const own = refOf(object);
   const isClusterWide = type === '/Namespace' || object.kind === 'GatewayClass';
@@ -64,7 +66,11 @@ export function toResource(
 /** Istio's order of objects: the oldest first, then by name and namespace. One that is yet to be created is last. */
 export function byAge(a: Resource, b: Resource): number {
   const created = ({ object }: Resource): string => object.metadata.creationTimestamp ?? '~';
-  return compareUtf8(created(a), created(b)) || compareUtf8(a.name, b.name) || compareUtf8(a.namespace, b.namespace);
+  return (
+    compareUtf8(created(a), created(b)) ||
+    compareUtf8(a.name, b.name) ||
+    compareUtf8(a.namespace, b.namespace)
+  );
 }
 
 /** The question that an unread field raises. */

@@ -63,7 +63,12 @@ export type RouteAction =
       readonly missing: 500 | 503;
     }
   | { readonly type: 'redirect'; readonly redirect: Redirect; readonly response: HeaderChanges }
-  | { readonly type: 'respond'; readonly status: number; readonly body: string; readonly response: HeaderChanges };
+  | {
+      readonly type: 'respond';
+      readonly status: number;
+      readonly body: string;
+      readonly response: HeaderChanges;
+    };
 
 /** One way to match a request, and what then happens to it. */
 export interface Route {

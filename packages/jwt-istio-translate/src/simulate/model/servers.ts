@@ -21,7 +21,9 @@ const INGRESS = {
   labels: { istio: 'ingressgateway', app: 'istio-ingressgateway' },
 };
 
-const BY_GATEWAY = /* @__PURE__ */ indexOf(['networking.istio.io/VirtualService'], (resource) => gatewaysOf(resource));
+const BY_GATEWAY = /* @__PURE__ */ indexOf(['networking.istio.io/VirtualService'], (resource) =>
+  gatewaysOf(resource),
+);
 
 type IstioGateway = Typed<'networking.istio.io/Gateway'>;
 type ApiGateway = Typed<'gateway.networking.k8s.io/Gateway'>;
@@ -52,7 +54,8 @@ export function readServers(inventory: Inventory, isComplete: boolean): Server[]
   const isIngress = ({ namespace, labels }: Workload): boolean =>
     namespace === INGRESS.namespace && labels.istio === INGRESS.labels.istio;
   const ingress =
-    given.find(isIngress) ?? impliedWorkload(inventory, INGRESS.namespace, INGRESS.labels, { ...INGRESS, isGateway: true });
+    given.find(isIngress) ??
+    impliedWorkload(inventory, INGRESS.namespace, INGRESS.labels, { ...INGRESS, isGateway: true });
   const workloads = given.includes(ingress) ? given : [ingress, ...given];
   const own = inventory.all('networking.istio.io/Gateway').sort(byAge);
   const ofApi = inventory.all('gateway.networking.k8s.io/Gateway').sort(byAge);
@@ -60,7 +63,8 @@ export function readServers(inventory: Inventory, isComplete: boolean): Server[]
     ...own.flatMap((gateway) => istioServers(gateway, workloads, inventory)),
     ...ofApi.flatMap((gateway) => apiServers(gateway, workloads, ingress, inventory)),
   ];
-  if (isComplete || own.some(({ namespace, name }) => `${namespace}/${name}` === KYMA_GATEWAY)) return servers;
+  if (isComplete || own.some(({ namespace, name }) => `${namespace}/${name}` === KYMA_GATEWAY))
+    return servers;
   if (own.length + ofApi.length === 0) return assumedServers('*', ingress);
   const isNamed = inventory.find(BY_GATEWAY, KYMA_GATEWAY).length > 0;
   return isNamed ? [...servers, ...assumedServers(KYMA_GATEWAY, ingress)] : servers;
@@ -85,7 +89,9 @@ function protocolOf(written = '', isPassedThrough: boolean): Server['protocol'] 
 
 /** The unread fields of one entry of a Gateway's list, and those outside the list. */
 function doubtsOf(gateway: Resource, list: string, index: number): Unknown[] {
-  return gateway.unread.filter((path) => path[1] !== list || path[2] === index).map((path) => unreadAt(gateway, path));
+  return gateway.unread
+    .filter((path) => path[1] !== list || path[2] === index)
+    .map((path) => unreadAt(gateway, path));
 }
 
 /** A gateway that was not given. Its namespace and its other labels decide which policies apply. */
@@ -95,10 +101,16 @@ function missingGateway(resource: Resource, field: string, labels: Labels, inven
   return { ...workload, doubts: [{ unknown, source: { resource, path: ['spec', field] } }] };
 }
 
-function istioServers(resource: IstioGateway, workloads: readonly Workload[], inventory: Inventory): Server[] {
+function istioServers(
+  resource: IstioGateway,
+  workloads: readonly Workload[],
+  inventory: Inventory,
+): Server[] {
   const { selector = {}, servers = [] } = resource.spec;
   const selected = workloads.filter(({ labels }) => selects(selector, labels));
-  return (selected.length > 0 ? selected : [missingGateway(resource, 'selector', selector, inventory)]).flatMap((workload) =>
+  return (
+    selected.length > 0 ? selected : [missingGateway(resource, 'selector', selector, inventory)]
+  ).flatMap((workload) =>
     servers.map(({ port, tls, hosts = [] }, index): Server => {
       const mode = tls?.mode ?? 'PASSTHROUGH';
       const source = { resource, path: ['spec', 'servers', index] };
@@ -128,10 +140,19 @@ function istioServers(resource: IstioGateway, workloads: readonly Workload[], in
   );
 }
 
-function apiServers(resource: ApiGateway, workloads: readonly Workload[], ingress: Workload, inventory: Inventory): Server[] {
+function apiServers(
+  resource: ApiGateway,
+  workloads: readonly Workload[],
+  ingress: Workload,
+  inventory: Inventory,
+): Server[] {
   const { gatewayClassName: className = '', listeners = [] } = resource.spec;
-  const gatewayClass = inventory.all('gateway.networking.k8s.io/GatewayClass').find(({ name }) => name === className);
-  const isIstio = gatewayClass ? gatewayClass.spec.controllerName === 'istio.io/gateway-controller' : className === 'istio';
+  const gatewayClass = inventory
+    .all('gateway.networking.k8s.io/GatewayClass')
+    .find(({ name }) => name === className);
+  const isIstio = gatewayClass
+    ? gatewayClass.spec.controllerName === 'istio.io/gateway-controller'
+    : className === 'istio';
   const ofClass: Unknown[] = gatewayClass?.unread.map((path) => unreadAt(gatewayClass, path)) ?? [];
   if (!isIstio) {
     const unknown = `the class ${quote(className)} of ${formatRef(resource.ref)}, which is not Istio's gateway`;
@@ -160,29 +181,52 @@ function apiServers(resource: ApiGateway, workloads: readonly Workload[], ingres
 }
 
 /** Istio deploys a proxy for a Gateway, unless its addresses name the Service of one that exists. */
-function workloadsOf(resource: ApiGateway, workloads: readonly Workload[], ingress: Workload, inventory: Inventory): Workload[] {
+function workloadsOf(
+  resource: ApiGateway,
+  workloads: readonly Workload[],
+  ingress: Workload,
+  inventory: Inventory,
+): Workload[] {
   const { namespace, name, spec } = resource;
   const named = (spec.addresses ?? []).filter(({ type }) => type === 'Hostname');
   if (named.length === 0) {
-    const given = workloads.filter((pods) => pods.namespace === namespace && pods.labels[GATEWAY_NAME_LABEL] === name);
-    const labels = { ...(spec.infrastructure?.labels ?? resource.object.metadata.labels), [GATEWAY_NAME_LABEL]: name };
+    const given = workloads.filter(
+      (pods) => pods.namespace === namespace && pods.labels[GATEWAY_NAME_LABEL] === name,
+    );
+    const labels = {
+      ...(spec.infrastructure?.labels ?? resource.object.metadata.labels),
+      [GATEWAY_NAME_LABEL]: name,
+    };
     const account = `${name}-${spec.gatewayClassName}`;
-    return given.length > 0 ? given : [impliedWorkload(inventory, namespace, labels, { account, isGateway: true })];
+    return given.length > 0
+      ? given
+      : [impliedWorkload(inventory, namespace, labels, { account, isGateway: true })];
   }
   const found = named.flatMap(({ value = '' }) => {
     const host = resolveInCluster(value, namespace) ?? value;
     const [service] = inventory.find(SERVICES, host);
     if (!service) return host === INGRESS.service ? [ingress] : [];
-    return workloads.filter((pods) => pods.namespace === service.namespace && selects(service.spec.selector ?? {}, pods.labels));
+    return workloads.filter(
+      (pods) => pods.namespace === service.namespace && selects(service.spec.selector ?? {}, pods.labels),
+    );
   });
-  return found.length > 0 ? found : [missingGateway(resource, 'addresses', { [GATEWAY_NAME_LABEL]: name }, inventory)];
+  return found.length > 0
+    ? found
+    : [missingGateway(resource, 'addresses', { [GATEWAY_NAME_LABEL]: name }, inventory)];
 }
 
 function refersTo(route: HttpRoute, gateway: ApiGateway, listener: Listener): boolean {
   const kinds = listener.allowedRoutes?.kinds ?? [];
   if (kinds.length > 0 && !kinds.some(({ kind }) => kind === 'HTTPRoute')) return false;
   return (route.spec.parentRefs ?? []).some(
-    ({ group = 'gateway.networking.k8s.io', kind = 'Gateway', namespace = route.namespace, name, sectionName, port }) =>
+    ({
+      group = 'gateway.networking.k8s.io',
+      kind = 'Gateway',
+      namespace = route.namespace,
+      name,
+      sectionName,
+      port,
+    }) =>
       `${group}/${kind}` === gateway.type &&
       namespace === gateway.namespace &&
       name === gateway.name &&
@@ -195,7 +239,8 @@ function refersTo(route: HttpRoute, gateway: ApiGateway, listener: Listener): bo
 function isTakenBySibling(hostname: string, listener: Listener, listeners: readonly Listener[]): boolean {
   const own = listener.hostname ?? '*';
   return listeners.some(
-    ({ port, hostname: other = '*' }) => port === listener.port && other !== own && covers(own, other) && covers(other, hostname),
+    ({ port, hostname: other = '*' }) =>
+      port === listener.port && other !== own && covers(own, other) && covers(other, hostname),
   );
 }
 
@@ -213,7 +258,11 @@ function allowsNamespace(
   const [namespace] = inventory.find(NAMESPACES, name);
   const labels = { ...namespace?.object.metadata.labels, 'kubernetes.io/metadata.name': name };
   if (namespace) inputs.push(namespace);
-  else if ([...Object.keys(matchLabels), ...matchExpressions.map(({ key = '' }) => key)].some((key) => !(key in labels))) {
+  else if (
+    [...Object.keys(matchLabels), ...matchExpressions.map(({ key = '' }) => key)].some(
+      (key) => !(key in labels),
+    )
+  ) {
     const source = { resource: gateway, path: ['spec', 'listeners'] };
     return { unknown: `the labels of the Namespace ${quote(name)}, which was not given`, source };
   }
@@ -221,7 +270,9 @@ function allowsNamespace(
     selects(matchLabels, labels) &&
     matchExpressions.every(({ key = '', operator, values = [] }) => {
       const value = getOwn<string>(labels, key);
-      const isMet = value !== undefined && (operator === 'Exists' || operator === 'DoesNotExist' || values.includes(value));
+      const isMet =
+        value !== undefined &&
+        (operator === 'Exists' || operator === 'DoesNotExist' || values.includes(value));
       return isMet === (operator === 'In' || operator === 'Exists');
     })
   );

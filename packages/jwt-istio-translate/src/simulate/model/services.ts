@@ -41,7 +41,10 @@ function isTcp({ name = '', appProtocol, port = 0 }: ServicePort): boolean {
 }
 
 /** The Services that select a workload, the oldest first. */
-export function servicesOf(inventory: Inventory, { namespace, labels }: Pick<Workload, 'namespace' | 'labels'>): Service[] {
+export function servicesOf(
+  inventory: Inventory,
+  { namespace, labels }: Pick<Workload, 'namespace' | 'labels'>,
+): Service[] {
   return inventory
     .selecting(SELECTING, namespace, labels)
     .filter(({ spec }) => Object.keys(spec.selector ?? {}).length > 0)
@@ -49,10 +52,15 @@ export function servicesOf(inventory: Inventory, { namespace, labels }: Pick<Wor
 }
 
 /** The entry that makes a container's port plain TCP, if one does. Of several Services, the oldest decides. */
-export function tcpSourceOf(services: readonly Service[], workload: Workload, port: number): Source | undefined {
+export function tcpSourceOf(
+  services: readonly Service[],
+  workload: Workload,
+  port: number,
+): Source | undefined {
   for (const resource of services) {
     for (const [index, entry] of (resource.spec.ports ?? []).entries()) {
-      if (entry.protocol === 'UDP' || containerPortOf(workload, entry.targetPort || entry.port) !== port) continue;
+      if (entry.protocol === 'UDP' || containerPortOf(workload, entry.targetPort || entry.port) !== port)
+        continue;
       return isTcp(entry) ? { resource, path: ['spec', 'ports', index] } : undefined;
     }
   }
@@ -65,8 +73,14 @@ export function isExposed({ spec }: Service): boolean {
 }
 
 /** Whether the proxies of a namespace know a Service. */
-export function isVisible({ object, namespace: home }: Service, namespace: string, { config }: Settings): boolean {
-  const exportTo = object.metadata.annotations?.['networking.istio.io/exportTo']?.split(',').map((to) => to.trim());
+export function isVisible(
+  { object, namespace: home }: Service,
+  namespace: string,
+  { config }: Settings,
+): boolean {
+  const exportTo = object.metadata.annotations?.['networking.istio.io/exportTo']
+    ?.split(',')
+    .map((to) => to.trim());
   return isExported(exportTo ?? config.defaultServiceExportTo ?? [], home, namespace);
 }
 
@@ -85,7 +99,9 @@ export interface Connection {
   /** The labels that a subset adds to the selector. They are `undefined` if no DestinationRule has that subset. */
   readonly labels: Labels | undefined;
   /** What a DestinationRule says. Without one, Istio chooses. */
-  readonly tls: { readonly mode: 'DISABLE' | 'ISTIO_MUTUAL' | 'SIMPLE' | 'MUTUAL'; readonly source: Source } | undefined;
+  readonly tls:
+    | { readonly mode: 'DISABLE' | 'ISTIO_MUTUAL' | 'SIMPLE' | 'MUTUAL'; readonly source: Source }
+    | undefined;
   readonly doubts: readonly Unknown[];
 }
 
@@ -100,7 +116,9 @@ export function connectionTo(
   const selectorOf = ({ spec }: DestinationRule): Labels => spec.workloadSelector?.matchLabels ?? {};
   const hasSelector = (rule: DestinationRule): boolean => Object.keys(selectorOf(rule)).length > 0;
   const isFor = (rule: DestinationRule): boolean => {
-    const exportTo = rule.spec.exportTo?.length ? rule.spec.exportTo : settings.config.defaultDestinationRuleExportTo;
+    const exportTo = rule.spec.exportTo?.length
+      ? rule.spec.exportTo
+      : settings.config.defaultDestinationRuleExportTo;
     if (!hasSelector(rule)) return isExported(exportTo ?? [], rule.namespace, caller.namespace);
     if (rule.namespace !== caller.namespace) return false;
     if (caller.labels) return selects(selectorOf(rule), caller.labels);
@@ -112,13 +130,19 @@ export function connectionTo(
   // The root namespace's rules for the whole mesh come last, even for a proxy that runs there.
   const isLocal = ({ namespace, spec }: DestinationRule): boolean =>
     namespace === caller.namespace &&
-    (namespace !== settings.rootNamespace || spec.workloadSelector !== undefined || spec.exportTo?.join() === '.');
+    (namespace !== settings.rootNamespace ||
+      spec.workloadSelector !== undefined ||
+      spec.exportTo?.join() === '.');
   const level =
     [
       visible.filter(isLocal),
-      ...distinct([target.namespace, settings.rootNamespace]).map((home) => visible.filter(({ namespace }) => namespace === home)),
+      ...distinct([target.namespace, settings.rootNamespace]).map((home) =>
+        visible.filter(({ namespace }) => namespace === home),
+      ),
     ].find((rules) => rules.length > 0) ?? [];
-  const name = namesFor(target.host, level.map(hostOf)).find((host) => level.some((rule) => hostOf(rule) === host));
+  const name = namesFor(target.host, level.map(hostOf)).find((host) =>
+    level.some((rule) => hostOf(rule) === host),
+  );
   const narrowest = level.filter((rule) => hostOf(rule) === name).sort(byAge);
   const rules = narrowest.some(hasSelector) ? narrowest.filter(hasSelector) : narrowest;
 
@@ -126,10 +150,13 @@ export function connectionTo(
   const subset = owner?.spec.subsets?.find((entry) => entry.name === target.subset);
   const general = rules.find(({ spec }) => spec.trafficPolicy);
   const tlsOf = (resource: DestinationRule | undefined, policy: TrafficPolicy | undefined, field: string) => {
-    const tls = policy?.portLevelSettings?.find(({ port }) => port?.number === target.port)?.tls ?? policy?.tls;
+    const tls =
+      policy?.portLevelSettings?.find(({ port }) => port?.number === target.port)?.tls ?? policy?.tls;
     return resource && tls && { mode: tls.mode ?? 'DISABLE', source: { resource, path: ['spec', field] } };
   };
-  const tls = tlsOf(owner, subset?.trafficPolicy, 'subsets') ?? tlsOf(general, general?.spec.trafficPolicy, 'trafficPolicy');
+  const tls =
+    tlsOf(owner, subset?.trafficPolicy, 'subsets') ??
+    tlsOf(general, general?.spec.trafficPolicy, 'trafficPolicy');
   if (tls?.mode === 'SIMPLE' || tls?.mode === 'MUTUAL') {
     const unknown = `whether the workload takes the TLS that ${formatRef(tls.source.resource.ref)} starts in mode ${quote(tls.mode)}`;
     doubts.push({ unknown, source: tls.source });

@@ -48,7 +48,8 @@ export function readSettings(inventory: Inventory, options: MeshSettingsOptions)
     trustDomain,
     trustDomains: [trustDomain, ...(options.trustDomainAliases ?? config.trustDomainAliases ?? [])],
     rootNamespace: options.rootNamespace ?? (config.rootNamespace || 'istio-system'),
-    numTrustedProxies: options.numTrustedProxies ?? config.defaultConfig?.gatewayTopology?.numTrustedProxies ?? 0,
+    numTrustedProxies:
+      options.numTrustedProxies ?? config.defaultConfig?.gatewayTopology?.numTrustedProxies ?? 0,
     config,
     resource,
     doubts: resource ? unreadUnder(resource) : [],

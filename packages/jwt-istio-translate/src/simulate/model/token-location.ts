@@ -17,7 +17,10 @@ export function istioLocations(rule: {
 }): TokenLocation[] {
   const { fromHeaders = [], fromParams = [], fromCookies = [] } = rule;
   const locations = [
-    ...fromHeaders.map(({ name = '', prefix }) => ({ header: name.toLowerCase(), ...(prefix && { prefix }) })),
+    ...fromHeaders.map(({ name = '', prefix }) => ({
+      header: name.toLowerCase(),
+      ...(prefix && { prefix }),
+    })),
     ...fromParams.map((query) => ({ query })),
     ...fromCookies.map((cookie) => ({ cookie })),
   ];

@@ -50,7 +50,10 @@ function reachOf({ type, spec }: Resource): Reach[] {
     case 'ProxyConfig':
       return has('environmentVariables') ? ['inbound'] : [];
     case 'Sidecar':
-      return [...(has('ingress') ? ['inbound' as const] : []), ...(has('egress') ? ['outbound' as const] : [])];
+      return [
+        ...(has('ingress') ? ['inbound' as const] : []),
+        ...(has('egress') ? ['outbound' as const] : []),
+      ];
     case 'NetworkPolicy':
       return has('policyTypes') && !textsAt(spec, 'policyTypes').includes('Ingress') ? [] : ['network'];
     default:
@@ -66,26 +69,36 @@ export function hostsNamedBy({ type, spec, namespace }: Resource): string[] {
   if (type.endsWith('/Ingress')) {
     hosts.push(...each('rules', 'host'), ...(valueAt(spec, ['defaultBackend']) ? ['*'] : []));
   } else if (type.endsWith('/ListenerSet')) hosts.push(...each('listeners', 'hostname'));
-  else if (type.endsWith('/BackendTLSPolicy')) hosts.push(...each('targetRefs', 'name').map((name) => qualify(name, namespace)));
+  else if (type.endsWith('/BackendTLSPolicy'))
+    hosts.push(...each('targetRefs', 'name').map((name) => qualify(name, namespace)));
   else if (type.endsWith('/WorkloadEntry')) hosts.push(clusterHost({ name: '*', namespace }));
   return hosts.length > 0 ? hosts.map((host) => host.toLowerCase()) : ['*'];
 }
 
 function doubtOf(resource: Resource): Unknown {
   const doubt = unreadAt(resource, ['spec']);
-  if (resource.type === API_RULE) return { ...doubt, unknown: doubt.unknown.replace(/is not modelled$/, 'cannot be translated') };
+  if (resource.type === API_RULE)
+    return { ...doubt, unknown: doubt.unknown.replace(/is not modelled$/, 'cannot be translated') };
   return { ...doubt, onlyRefuses: resource.type.endsWith('/NetworkPolicy') };
 }
 
 /** The unread objects that could take a host's requests from outside, or that a proxy sends to it. */
-export function doubtsAboutHost(inventory: Inventory, reach: 'ingress' | 'destination', host: string): Unknown[] {
-  return inventory
-    .find(BY_REACH, reach)
-    // An APIRule's host may be short for one in the cluster's domain.
-    .filter((resource) =>
-      hostsNamedBy(resource).some((name) => covers(name, host) || (!name.includes('.') && host.startsWith(`${name}.`))),
-    )
-    .map(doubtOf);
+export function doubtsAboutHost(
+  inventory: Inventory,
+  reach: 'ingress' | 'destination',
+  host: string,
+): Unknown[] {
+  return (
+    inventory
+      .find(BY_REACH, reach)
+      // An APIRule's host may be short for one in the cluster's domain.
+      .filter((resource) =>
+        hostsNamedBy(resource).some(
+          (name) => covers(name, host) || (!name.includes('.') && host.startsWith(`${name}.`)),
+        ),
+      )
+      .map(doubtOf)
+  );
 }
 
 /** The objects of unknown kinds, which could change anything. */
@@ -97,7 +110,11 @@ export function doubtsAboutAll(inventory: Inventory): Unknown[] {
 export function doubtsAboutNetwork(inventory: Inventory, { namespace, labels }: Workload): Unknown[] {
   return inventory
     .find(BY_REACH, 'network')
-    .filter((policy) => policy.namespace === namespace && selects(labelsAt(policy.spec, 'podSelector', 'matchLabels'), labels))
+    .filter(
+      (policy) =>
+        policy.namespace === namespace &&
+        selects(labelsAt(policy.spec, 'podSelector', 'matchLabels'), labels),
+    )
     .map(doubtOf);
 }
 
@@ -111,14 +128,18 @@ export function doubtsAboutProxy(
   const context = proxy.isGateway ? 'GATEWAY' : `SIDECAR_${reach.toUpperCase()}`;
   const applies = ({ type, namespace, spec }: Resource): boolean => {
     if (namespace !== proxy.namespace && namespace !== rootNamespace) return false;
-    const selector = { ...labelsAt(spec, 'workloadSelector', 'labels'), ...labelsAt(spec, 'selector', 'matchLabels') };
+    const selector = {
+      ...labelsAt(spec, 'workloadSelector', 'labels'),
+      ...labelsAt(spec, 'selector', 'matchLabels'),
+    };
     if (proxy.labels && !selects(selector, proxy.labels)) return false;
     // A caller is not a gateway, whatever its other labels are.
     if (!proxy.labels && /gateway/.test(`${selector.istio} ${selector.app}`)) return false;
     if (type.endsWith('/Sidecar')) return !proxy.isGateway;
     if (!type.endsWith('/EnvoyFilter')) return true;
     return listAt(spec, 'configPatches').some(
-      (patch) => !isRecord(patch) || ['ANY', context].includes(String(valueAt(patch, ['match', 'context']) ?? 'ANY')),
+      (patch) =>
+        !isRecord(patch) || ['ANY', context].includes(String(valueAt(patch, ['match', 'context']) ?? 'ANY')),
     );
   };
   return inventory.find(BY_REACH, reach).filter(applies).map(doubtOf);

@@ -20,7 +20,9 @@ const ROUTER_TYPES = ['networking.istio.io/VirtualService', 'gateway.networking.
 /** VirtualServices and HTTPRoutes by each host that they name. */
 export const ROUTERS = /* @__PURE__ */ indexOf(ROUTER_TYPES, (router) => namesOf(router));
 
-const WILDCARDS = /* @__PURE__ */ indexOf(ROUTER_TYPES, (router) => namesOf(router).filter((name) => name.startsWith('*')));
+const WILDCARDS = /* @__PURE__ */ indexOf(ROUTER_TYPES, (router) =>
+  namesOf(router).filter((name) => name.startsWith('*')),
+);
 
 /** The routes that a proxy has for a host. */
 export interface VirtualHost {
@@ -34,7 +36,9 @@ export interface VirtualHost {
 export function namesOf(router: Router): string[] {
   if (isOfType(router, 'networking.istio.io/VirtualService')) return hostsOf(router);
   const services = parentServicesOf(router).map(({ host }) => host);
-  return services.length === router.spec.parentRefs?.length ? services : [...hostnamesOf(router), ...services];
+  return services.length === router.spec.parentRefs?.length
+    ? services
+    : [...hostnamesOf(router), ...services];
 }
 
 function hostnamesOf({ spec }: HttpRoute): readonly string[] {
@@ -44,7 +48,11 @@ function hostnamesOf({ spec }: HttpRoute): readonly string[] {
 function parentServicesOf(route: HttpRoute): { host: string; namespace: string; port: number | undefined }[] {
   return (route.spec.parentRefs ?? [])
     .filter(({ kind }) => kind === 'Service')
-    .map(({ name = '', namespace = route.namespace, port }) => ({ host: clusterHost({ name, namespace }), namespace, port }));
+    .map(({ name = '', namespace = route.namespace, port }) => ({
+      host: clusterHost({ name, namespace }),
+      namespace,
+      port,
+    }));
 }
 
 /** Builds the virtual hosts of gateways and of callers' sidecars, each when first asked for. */
@@ -96,14 +104,26 @@ export class VirtualHosts {
     return { table: new RouteTable(lists), redirectsToHttps, doubts, inputs };
   }
 
-  private fromVirtualServices({ gateway, hosts, port, workload }: Server, routers: readonly Router[], name: string): Route[][] {
+  private fromVirtualServices(
+    { gateway, hosts, port, workload }: Server,
+    routers: readonly Router[],
+    name: string,
+  ): Route[][] {
     const { namespace, labels } = workload;
     return this.visibleTo(namespace, routers)
       .flatMap((resource) => {
-        const bound = gatewaysOf(resource).find((each) => each === gateway || (gateway === '*' && each !== 'mesh'));
-        const served = hosts.filter((entry) => (entry.namespace ?? resource.namespace) === resource.namespace);
-        const isServed = hostsOf(resource).some((own) => served.some((entry) => overlapOf(entry.name, own) === name));
-        return bound && isServed ? [virtualServiceRoutes(resource, { gateway: bound, port, namespace, labels })] : [];
+        const bound = gatewaysOf(resource).find(
+          (each) => each === gateway || (gateway === '*' && each !== 'mesh'),
+        );
+        const served = hosts.filter(
+          (entry) => (entry.namespace ?? resource.namespace) === resource.namespace,
+        );
+        const isServed = hostsOf(resource).some((own) =>
+          served.some((entry) => overlapOf(entry.name, own) === name),
+        );
+        return bound && isServed
+          ? [virtualServiceRoutes(resource, { gateway: bound, port, namespace, labels })]
+          : [];
       })
       .filter((routes) => routes.length > 0);
   }
@@ -121,7 +141,13 @@ export class VirtualHosts {
   }
 
   /** Istio merges a listener's HTTPRoutes by the hostname that they name, and then treats each such set as one object. */
-  private fromHttpRoutes(server: Server, routers: readonly Router[], name: string, doubts: Unknown[], inputs: Resource[]): Route[][] {
+  private fromHttpRoutes(
+    server: Server,
+    routers: readonly Router[],
+    name: string,
+    doubts: Unknown[],
+    inputs: Resource[],
+  ): Route[][] {
     const byHostname = new Map<string, HttpRoute[]>();
     for (const route of routers.filter((router) => isOfType(router, 'gateway.networking.k8s.io/HTTPRoute'))) {
       for (const hostname of hostnamesOf(route)) {
@@ -141,7 +167,11 @@ export class VirtualHosts {
   }
 
   /** The routes that a caller's own sidecar has for a Service. They are not merged: the oldest object counts. */
-  inMesh(host: string, port: number, caller: { namespace: string; labels: Labels | undefined }): RouteTable | undefined {
+  inMesh(
+    host: string,
+    port: number,
+    caller: { namespace: string; labels: Labels | undefined },
+  ): RouteTable | undefined {
     const routers = this.routersOf(host);
     if (routers.length === 0) return undefined;
     routers.sort(byAge);
@@ -150,14 +180,20 @@ export class VirtualHosts {
       .filter((route) =>
         parentServicesOf(route).some(
           (parent) =>
-            parent.host === host && (parent.port ?? port) === port && [parent.namespace, caller.namespace].includes(route.namespace),
+            parent.host === host &&
+            (parent.port ?? port) === port &&
+            [parent.namespace, caller.namespace].includes(route.namespace),
         ),
       );
     const ofCaller = onService.filter(({ namespace }) => namespace === caller.namespace);
     if (onService.length > 0)
       return new RouteTable([httpRoutes(ofCaller.length > 0 ? ofCaller : onService, this.inventory, false)]);
     const narrowness = (resource: VirtualService): number =>
-      Math.max(...hostsOf(resource).map((name) => (name === host ? host.length + 2 : covers(name, host) ? name.length : 0)));
+      Math.max(
+        ...hostsOf(resource).map((name) =>
+          name === host ? host.length + 2 : covers(name, host) ? name.length : 0,
+        ),
+      );
     const routes = this.visibleTo(caller.namespace, routers)
       .filter((resource) => gatewaysOf(resource).includes('mesh'))
       .sort((a, b) => narrowness(b) - narrowness(a))

@@ -3,7 +3,14 @@ import { decodeBase64, decodeUtf8 } from '@pureplane/core/internal';
 import { type Labels, selects } from '../../cluster/selector-index.js';
 import type { Condition } from './conditions.js';
 import { qualify } from './hosts.js';
-import { caselessPattern, exactPattern, formPattern, type Pattern, PRESENT, regexPattern } from './pattern.js';
+import {
+  caselessPattern,
+  exactPattern,
+  formPattern,
+  type Pattern,
+  PRESENT,
+  regexPattern,
+} from './pattern.js';
 import { type ItemOf, type Source, type Typed, unreadAt } from './resource.js';
 import {
   type Backend,
@@ -64,7 +71,10 @@ export function virtualServiceRoutes(resource: VirtualService, context: RouteCon
           .map((path): Condition => ({ on: 'unread', field: '', doubt: unreadAt(resource, path) })),
       ];
       const { uri } = match;
-      const takesAll = uri?.regex === undefined ? uri?.exact === undefined && (uri?.prefix ?? '/') === '/' : uri.regex === '.*';
+      const takesAll =
+        uri?.regex === undefined
+          ? uri?.exact === undefined && (uri?.prefix ?? '/') === '/'
+          : uri.regex === '.*';
       return {
         source,
         path: uri && pathOf(uri, match.ignoreUriCase),
@@ -140,7 +150,11 @@ export function headerCondition(field: string, values: Pattern[], notValues: Pat
 }
 
 function changesOf(given: NonNullable<Http['headers']>['request'] = {}) {
-  return toHeaderChanges(Object.entries(given.set ?? {}), Object.entries(given.add ?? {}), given.remove ?? []);
+  return toHeaderChanges(
+    Object.entries(given.set ?? {}),
+    Object.entries(given.add ?? {}),
+    given.remove ?? [],
+  );
 }
 
 function actionOf(http: Http, uri: StringMatch | undefined, namespace: string): RouteAction {
@@ -151,13 +165,23 @@ function actionOf(http: Http, uri: StringMatch | undefined, namespace: string): 
     text ? { text, length: uri === undefined ? 1 : uri.prefix?.length } : undefined;
   if (redirect) {
     const { redirectCode, scheme, authority, port, derivePort, prefixRewrite } = redirect;
-    const path = replacing(prefixRewrite) ?? (redirect.uri ? { text: redirect.uri, length: undefined } : undefined);
+    const path =
+      replacing(prefixRewrite) ?? (redirect.uri ? { text: redirect.uri, length: undefined } : undefined);
     const derived = derivePort === 'FROM_REQUEST_PORT' ? 'listener' : undefined;
-    return { type: 'redirect', response, redirect: { status: redirectCode || 301, scheme, authority, port: port || derived, path } };
+    return {
+      type: 'redirect',
+      response,
+      redirect: { status: redirectCode || 301, scheme, authority, port: port || derived, path },
+    };
   }
   if (directResponse) {
     const { status = 200, body: { string, bytes = '' } = {} } = directResponse;
-    return { type: 'respond', status, response, body: string ?? decodeUtf8(decodeBase64(bytes) ?? new Uint8Array()) ?? '' };
+    return {
+      type: 'respond',
+      status,
+      response,
+      body: string ?? decodeUtf8(decodeBase64(bytes) ?? new Uint8Array()) ?? '',
+    };
   }
   const isSole = route.length === 1;
   const backends = route.flatMap(({ destination = {}, weight = 0, headers }): Backend | [] => {
@@ -186,7 +210,8 @@ function actionOf(http: Http, uri: StringMatch | undefined, namespace: string): 
 function corsOf(policy: NonNullable<Http['corsPolicy']>): Cors {
   const { allowOrigins = [], allowOrigin = [], maxAge } = policy;
   return {
-    origins: allowOrigins.length > 0 ? allowOrigins.map((origin) => pathOf(origin)) : allowOrigin.map(exactPattern),
+    origins:
+      allowOrigins.length > 0 ? allowOrigins.map((origin) => pathOf(origin)) : allowOrigin.map(exactPattern),
     methods: policy.allowMethods ?? [],
     headers: policy.allowHeaders ?? [],
     exposed: policy.exposeHeaders ?? [],
@@ -198,5 +223,7 @@ function corsOf(policy: NonNullable<Http['corsPolicy']>): Cors {
 
 function secondsOf(duration: string): number {
   const parts = [...duration.slice(0, 64).matchAll(/([\d.]+)(ms|[hms])/g)];
-  return Math.floor(parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (SECONDS_PER_UNIT[unit] ?? 0), 0));
+  return Math.floor(
+    parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (SECONDS_PER_UNIT[unit] ?? 0), 0),
+  );
 }

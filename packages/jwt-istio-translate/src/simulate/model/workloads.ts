@@ -47,7 +47,11 @@ export function labelPairs(namespace: string, labels: Labels): string[] {
 }
 
 /** The labels, annotations and spec that the Pods have. */
-export function templateOf(resource: PodResource): { labels: Labels; annotations: Labels; spec: SpecOf<'/Pod'> } {
+export function templateOf(resource: PodResource): {
+  labels: Labels;
+  annotations: Labels;
+  spec: SpecOf<'/Pod'>;
+} {
   if (isOfType(resource, '/Pod')) {
     const { labels = {}, annotations = {} } = resource.object.metadata;
     return { labels, annotations, spec: resource.spec };
@@ -87,7 +91,11 @@ export function gatewayPods(inventory: Inventory): PodResource[] {
 /** The workload of a Pod or a template. */
 export function workloadOf(resource: PodResource, inventory: Inventory): Workload {
   const { namespace, name, type } = resource;
-  return complete({ id: `${type} ${namespace}/${name}`, namespace, resource, ...templateOf(resource) }, isGateway(resource), inventory);
+  return complete(
+    { id: `${type} ${namespace}/${name}`, namespace, resource, ...templateOf(resource) },
+    isGateway(resource),
+    inventory,
+  );
 }
 
 /** The workload of Pods that were not given. */
@@ -97,7 +105,13 @@ export function impliedWorkload(
   labels: Labels,
   { account = 'default', isGateway: asGateway = false } = {},
 ): Workload {
-  const pods = { namespace, labels, annotations: {}, resource: undefined, spec: { serviceAccountName: account } };
+  const pods = {
+    namespace,
+    labels,
+    annotations: {},
+    resource: undefined,
+    spec: { serviceAccountName: account },
+  };
   return complete({ id: labelsKey(namespace, labels), ...pods }, asGateway, inventory);
 }
 
@@ -110,7 +124,11 @@ function complete(pods: Pods, asGateway: boolean, inventory: Inventory): Workloa
   const mode = getOwn(labels, DATAPLANE) ?? getOwn(namespace?.object.metadata.labels, DATAPLANE);
   const labelled = getOwn(labels, DATAPLANE) ? resource : namespace;
   const doubts: Unknown[] = [];
-  if (mode === 'ambient' && labelled && (withoutProxy !== undefined || !(namespace || hasSidecar({ spec })))) {
+  if (
+    mode === 'ambient' &&
+    labelled &&
+    (withoutProxy !== undefined || !(namespace || hasSidecar({ spec })))
+  ) {
     const source = { resource: labelled, path: ['metadata', 'labels', DATAPLANE] };
     doubts.push({ unknown: `the ambient mode of ${formatRef(labelled.ref)}, which is not modelled`, source });
   }
@@ -130,7 +148,10 @@ function complete(pods: Pods, asGateway: boolean, inventory: Inventory): Workloa
 }
 
 /** What Istio's injector does. Where the objects do not say, a workload is taken to have a sidecar. */
-function whyNoSidecar({ resource, labels, annotations, spec }: Pods, namespace: Resource | undefined): string | undefined {
+function whyNoSidecar(
+  { resource, labels, annotations, spec }: Pods,
+  namespace: Resource | undefined,
+): string | undefined {
   if (hasSidecar({ spec })) return undefined;
   const isPod = resource?.type === '/Pod';
   if (isPod && (resource.object.metadata.uid || resource.object.status || !namespace))

@@ -20,7 +20,11 @@ export type TokenVerdict = Session | (Fault & { readonly status: 401 | 403 | 500
 type Strategy = NonNullable<TokenConfig['scope_strategy']>;
 
 /** The token that an authenticator finds. Unlike Envoy, Oathkeeper takes the scheme in any case. */
-export function findToken({ location }: TokenAuthenticator, call: Call, watcher: Watcher | undefined): string | undefined | Unknown {
+export function findToken(
+  { location }: TokenAuthenticator,
+  call: Call,
+  watcher: Watcher | undefined,
+): string | undefined | Unknown {
   return location === BEARER
     ? tokenAt(call, location, 'bearer in any case', (text) => /^bearer (.+)/is.exec(text)?.[1], watcher)
     : tokenAt(call, location, 'not empty', (text) => text || undefined, watcher);
@@ -40,10 +44,15 @@ export function* checkJwt(config: TokenConfig, token: string, world: World): Ste
     return refuse(`its algorithm is not among allowed_algorithms (${algorithms.map(quote).join(', ')})`);
   watcher?.fact('token-kid-missing');
   if (typeof kid !== 'string' || kid === '') return refuse('it has no `kid`');
-  const keys = (config.jwks_urls ?? []).map((url) => world.keysOf(url) ?? []).filter((set) => set.every(isReadable));
+  const keys = (config.jwks_urls ?? [])
+    .map((url) => world.keysOf(url) ?? [])
+    .filter((set) => set.every(isReadable));
   const key = keys.flat().find((candidate) => candidate.kid === kid && candidate.use === 'sig');
   if (key === undefined)
-    return refuse(`jwks_urls has no key ${quote(kid)} with use "sig", in a set of which Go can read every key`, 'token-key-other');
+    return refuse(
+      `jwks_urls has no key ${quote(kid)} with use "sig", in a set of which Go can read every key`,
+      'token-key-other',
+    );
   const verified = yield* settled(world.verify(jwt, key));
   if (isUnknown(verified)) return verified;
   if (!verified) return refuse('its signature is wrong', 'token-key-other');
@@ -59,7 +68,13 @@ export function* checkJwt(config: TokenConfig, token: string, world: World): Ste
     }) ?? 'scp';
   // Go gives up on a list of audiences that has anything but strings.
   const isMixed = Array.isArray(claims.aud) && claims.aud.some((audience) => typeof audience !== 'string');
-  const fault = findClaimFault(config, isMixed ? { ...claims, aud: [] } : claims, scopeClaim, config.scope_strategy ?? 'wildcard', watcher);
+  const fault = findClaimFault(
+    config,
+    isMixed ? { ...claims, aud: [] } : claims,
+    scopeClaim,
+    config.scope_strategy ?? 'wildcard',
+    watcher,
+  );
   if (fault) return { status: 401, ...fault };
   const { [scopeClaim]: scopes, ...others } = claims;
   const subject = typeof claims.sub === 'string' ? claims.sub : '';
@@ -68,13 +83,24 @@ export function* checkJwt(config: TokenConfig, token: string, world: World): Ste
 
 /** One key that Go's library cannot read makes it give up on the whole set. */
 function isReadable({ kty, crv = '', x5c = [] }: JWK): boolean {
-  const isKnown = kty === 'EC' ? /^P-(?:256|384|521)$/.test(crv) : kty === 'OKP' ? crv === 'Ed25519' : kty === 'RSA' || kty === 'oct';
+  const isKnown =
+    kty === 'EC'
+      ? /^P-(?:256|384|521)$/.test(crv)
+      : kty === 'OKP'
+        ? crv === 'Ed25519'
+        : kty === 'RSA' || kty === 'oct';
   // A certificate in DER starts with a sequence and its length.
-  return isKnown && Array.isArray(x5c) && x5c.every((text) => /^MI[A-Za-z\d+/]{100,}={0,2}$/.test(String(text).replace(/[\r\n]/g, '')));
+  return (
+    isKnown &&
+    Array.isArray(x5c) &&
+    x5c.every((text) => /^MI[A-Za-z\d+/]{100,}={0,2}$/.test(String(text).replace(/[\r\n]/g, '')))
+  );
 }
 
 function findTimeFault(claims: Claims, { now, watcher }: World): string | undefined {
-  const mistyped = ['exp', 'nbf', 'iat'].find((name) => claims[name] !== undefined && typeof claims[name] !== 'number');
+  const mistyped = ['exp', 'nbf', 'iat'].find(
+    (name) => claims[name] !== undefined && typeof claims[name] !== 'number',
+  );
   if (mistyped) return `its \`${mistyped}\` is not a number`;
   const [exp, nbf, iat] = [claims.exp, claims.nbf, claims.iat].map((time) => Math.trunc(Number(time ?? 0)));
   watcher?.fact('token-expired');
@@ -92,19 +118,37 @@ export function* introspect(config: TokenConfig, token: string, world: World): S
   if (isUnknown(answer)) return answer;
   const claims: Claims = answer === 'inactive' ? { active: false } : answer.claims;
   const mistyped = findMistyped(claims);
-  if (mistyped) return { status: 500, fault: `it cannot read the member \`${mistyped}\` of the endpoint's answer` };
-  if ((claims.token_use || 'access_token') !== 'access_token') return { status: 403, fault: 'it is no access token' };
-  if (claims.active === false || claims.active === null) return { status: 401, fault: 'it is not active', lack: 'token-key-other' };
+  if (mistyped)
+    return { status: 500, fault: `it cannot read the member \`${mistyped}\` of the endpoint's answer` };
+  if ((claims.token_use || 'access_token') !== 'access_token')
+    return { status: 403, fault: 'it is no access token' };
+  if (claims.active === false || claims.active === null)
+    return { status: 401, fault: 'it is not active', lack: 'token-key-other' };
   world.watcher?.fact('token-expired');
   world.watcher?.fact('token-just-expired');
-  if (typeof claims.exp === 'number' && claims.exp > 0 && world.now > claims.exp) return { status: 401, fault: 'it has expired' };
+  if (typeof claims.exp === 'number' && claims.exp > 0 && world.now > claims.exp)
+    return { status: 401, fault: 'it has expired' };
   const strategy = config.scope_strategy ?? 'exact';
   // Under `none` the endpoint is told the scopes, and its answer stands.
-  const fault = findClaimFault(strategy === 'none' ? { ...config, required_scope: [] } : config, claims, 'scope', strategy, world.watcher);
+  const fault = findClaimFault(
+    strategy === 'none' ? { ...config, required_scope: [] } : config,
+    claims,
+    'scope',
+    strategy,
+    world.watcher,
+  );
   if (fault) return { status: 403, ...fault };
-  const [subject = '', username, clientId, scope] = ['sub', 'username', 'client_id', 'scope'].map((name) => String(claims[name] ?? ''));
+  const [subject = '', username, clientId, scope] = ['sub', 'username', 'client_id', 'scope'].map((name) =>
+    String(claims[name] ?? ''),
+  );
   const audiences = readClaim(claims.aud, 'items');
-  const extra = { ...(isRecord(claims.ext) && claims.ext), username, client_id: clientId, scope, ...(audiences.length > 0 && { aud: audiences }) };
+  const extra = {
+    ...(isRecord(claims.ext) && claims.ext),
+    username,
+    client_id: clientId,
+    scope,
+    ...(audiences.length > 0 && { aud: audiences }),
+  };
   return { subject, extra, hasToken: true };
 }
 
@@ -112,23 +156,51 @@ export function* introspect(config: TokenConfig, token: string, world: World): S
 function findMistyped(claims: Claims): string | undefined {
   const isText = (value: unknown): boolean => typeof value === 'string';
   const types: Record<string, (value: unknown) => boolean> = {
-    ...Object.fromEntries(['sub', 'username', 'token_type', 'iss', 'client_id', 'scope', 'token_use'].map((name) => [name, isText])),
+    ...Object.fromEntries(
+      ['sub', 'username', 'token_type', 'iss', 'client_id', 'scope', 'token_use'].map((name) => [
+        name,
+        isText,
+      ]),
+    ),
     active: (value) => typeof value === 'boolean',
     exp: Number.isInteger,
     ext: isRecord,
   };
   if (claims.aud !== undefined && ![claims.aud].flat().every(isText)) return 'aud';
-  return Object.entries(types).find(([name, fits]) => (claims[name] ?? undefined) !== undefined && !fits(claims[name]))?.[0];
+  return Object.entries(types).find(
+    ([name, fits]) => (claims[name] ?? undefined) !== undefined && !fits(claims[name]),
+  )?.[0];
 }
 
-function findClaimFault(config: TokenConfig, claims: Claims, scopeClaim: string, strategy: Strategy, watcher: Watcher | undefined): Fault | undefined {
-  const { target_audience: audiences = [], trusted_issuers: issuers = [], required_scope: scopes = [] } = config;
-  const lacking = (without: string): Fault => ({ fault: `it lacks ${without}`, lack: 'claim-missing', without });
-  if (issuers.length > 0 && !some(issuers, (issuer) => hasClaim(claims, ['iss'], 'text', exactPattern(issuer), watcher)))
+function findClaimFault(
+  config: TokenConfig,
+  claims: Claims,
+  scopeClaim: string,
+  strategy: Strategy,
+  watcher: Watcher | undefined,
+): Fault | undefined {
+  const {
+    target_audience: audiences = [],
+    trusted_issuers: issuers = [],
+    required_scope: scopes = [],
+  } = config;
+  const lacking = (without: string): Fault => ({
+    fault: `it lacks ${without}`,
+    lack: 'claim-missing',
+    without,
+  });
+  if (
+    issuers.length > 0 &&
+    !some(issuers, (issuer) => hasClaim(claims, ['iss'], 'text', exactPattern(issuer), watcher))
+  )
     return { fault: 'its issuer is not among trusted_issuers', lack: 'token-issuer-other' };
-  const audience = audiences.find((required) => !hasClaim(claims, ['aud'], 'items', exactPattern(required), watcher));
+  const audience = audiences.find(
+    (required) => !hasClaim(claims, ['aud'], 'items', exactPattern(required), watcher),
+  );
   if (audience !== undefined) return lacking(`the audience ${quote(audience)}`);
-  const scope = scopes.find((required) => !hasClaim(claims, [scopeClaim], 'words', scopePattern(required, strategy), watcher));
+  const scope = scopes.find(
+    (required) => !hasClaim(claims, [scopeClaim], 'words', scopePattern(required, strategy), watcher),
+  );
   return scope === undefined ? undefined : lacking(`the scope ${quote(scope)}`);
 }
 

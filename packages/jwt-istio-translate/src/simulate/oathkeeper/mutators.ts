@@ -17,14 +17,21 @@ const NOT_IN_COOKIE = /[^ -~]|[";\\]/g;
  * request as it came. `noop` puts the request's own headers in the place of that list, which undoes the
  * mutators before it, and has those after it write straight to the request.
  */
-export function mutate({ resource }: AccessRule, sent: Call, session: Session, watcher: Watcher | undefined): Call | { fault: string } | Unknown {
+export function mutate(
+  { resource }: AccessRule,
+  sent: Call,
+  session: Session,
+  watcher: Watcher | undefined,
+): Call | { fault: string } | Unknown {
   let [call, pending] = [sent, new Map<string, Header>()];
   let writesThrough = false;
   for (const { handler = '', config } of resource.spec.mutators ?? []) {
     if (handler === 'noop') [pending, writesThrough] = [new Map(), true];
     else if (handler === 'id_token') pending.set('authorization', header(`Bearer ${MINTED_TOKEN}`));
-    else if (handler === 'hydrator') return { unknown: `the mutator "hydrator" of ${formatRef(resource.ref)}, which calls out` };
-    else if (handler !== 'header' && handler !== 'cookie') return { fault: `the mutator ${quote(handler)} is unknown` };
+    else if (handler === 'hydrator')
+      return { unknown: `the mutator "hydrator" of ${formatRef(resource.ref)}, which calls out` };
+    else if (handler !== 'header' && handler !== 'cookie')
+      return { fault: `the mutator ${quote(handler)} is unknown` };
     else {
       const templates = valueAt(config, [`${handler}s`]) ?? {};
       if (!isRecord(templates) || Object.keys(config ?? {}).some((key) => key !== `${handler}s`))
@@ -47,11 +54,14 @@ export function mutate({ resource }: AccessRule, sent: Call, session: Session, w
 function mergeCookies(own: ReadonlyMap<string, Header>, call: Call): Header {
   const sent = headerOf(call, 'cookie') ?? '';
   const values = [...own].map(([name, rendered]) => ({ name, value: rendered.values?.[0] }));
-  if (typeof sent !== 'string' || values.some(({ value }) => value === undefined)) return header(undefined, 'request');
+  if (typeof sent !== 'string' || values.some(({ value }) => value === undefined))
+    return header(undefined, 'request');
   const kept = sent.split(';').flatMap((pair) => {
     const [name = '', ...rest] = pair.trim().split('=');
     const value = rest.join('=').replace(/^"(.*)"$/, '$1');
-    return COOKIE_NAME.test(name) && value.search(NOT_IN_COOKIE) < 0 && !own.has(name) ? [{ name, value }] : [];
+    return COOKIE_NAME.test(name) && value.search(NOT_IN_COOKIE) < 0 && !own.has(name)
+      ? [{ name, value }]
+      : [];
   });
   const pairs = [...values, ...kept].map(({ name, value = '' }) => {
     const clean = value.replace(NOT_IN_COOKIE, '');

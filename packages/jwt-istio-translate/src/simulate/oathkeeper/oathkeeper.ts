@@ -11,20 +11,44 @@ import type { Workload } from '../model/workloads.js';
 import { type Call, header, headerText, withHeaders } from '../pipeline/call.js';
 import { callService } from '../pipeline/caller.js';
 import { watchHeader } from '../pipeline/facts.js';
-import { type Explanation, isOutcome, type Journey, mapOutcome, type Outcome, undetermined } from '../pipeline/outcome.js';
+import {
+  type Explanation,
+  isOutcome,
+  type Journey,
+  mapOutcome,
+  type Outcome,
+  undetermined,
+} from '../pipeline/outcome.js';
 import type { Steps } from '../pipeline/world.js';
 import { checkJwt, findToken, introspect } from './authenticators.js';
 import { mutate } from './mutators.js';
 import type { Session } from './templates.js';
 
-const STATUS_TEXT = { 400: 'Bad Request', 401: 'Unauthorized', 403: 'Forbidden', 404: 'Not Found', 500: 'Internal Server Error' };
+const STATUS_TEXT = {
+  400: 'Bad Request',
+  401: 'Unauthorized',
+  403: 'Forbidden',
+  404: 'Not Found',
+  500: 'Internal Server Error',
+};
 const JSON_TYPE = { 'content-type': 'application/json' };
 const BASIC: Pattern = /* @__PURE__ */ { ...regexPattern('(?is)basic .*'), hints: ['Basic YTpi'] };
 
-function refusal(status: keyof typeof STATUS_TEXT, source: Source | undefined, reason: () => string, more?: Partial<Explanation>): Outcome {
+function refusal(
+  status: keyof typeof STATUS_TEXT,
+  source: Source | undefined,
+  reason: () => string,
+  more?: Partial<Explanation>,
+): Outcome {
   const text = STATUS_TEXT[status];
   const body = `{"error":{"code":${status},"status":"${text}","message":"${text}"}}`;
-  return { decidedBy: 'oathkeeper', status, body, headers: JSON_TYPE, explain: () => ({ ...more, reason: reason(), source }) };
+  return {
+    decidedBy: 'oathkeeper',
+    status,
+    body,
+    headers: JSON_TYPE,
+    explain: () => ({ ...more, reason: reason(), source }),
+  };
 }
 
 /** A path as Oathkeeper matches it, or `undefined` if it has a broken escape. */
@@ -50,14 +74,25 @@ export function* passOathkeeper(workload: Workload, sent: Call, journey: Journey
   if (isOutcome(session)) return session;
   const authorizer = resource.spec.authorizer?.handler ?? 'deny';
   if (authorizer === 'deny') return refusal(403, source, () => "The Rule's authorizer denies every request.");
-  if (authorizer !== 'allow') return undetermined({ unknown: `the authorizer ${quote(authorizer)}, which calls out` }, source);
+  if (authorizer !== 'allow')
+    return undetermined({ unknown: `the authorizer ${quote(authorizer)}, which calls out` }, source);
   const mutated = mutate(rule, sent, session, world.watcher);
   if (isUnknown(mutated)) return undetermined(mutated, source);
-  if ('fault' in mutated) return refusal(500, source, () => `Oathkeeper cannot run the mutators of ${formatRef(resource.ref)}: ${mutated.fault}.`);
+  if ('fault' in mutated)
+    return refusal(
+      500,
+      source,
+      () => `Oathkeeper cannot run the mutators of ${formatRef(resource.ref)}: ${mutated.fault}.`,
+    );
 
   const { authority, host, port } = upstreamOf(resource);
   if (host === undefined)
-    return undetermined({ unknown: `the upstream ${quote(resource.spec.upstream?.url ?? '')}, which is not a Service of the cluster` }, source);
+    return undetermined(
+      {
+        unknown: `the upstream ${quote(resource.spec.upstream?.url ?? '')}, which is not a Service of the cluster`,
+      },
+      source,
+    );
   const forwardedFor = { ...header(undefined, 'request'), isImplicit: true };
   const call = {
     ...withHeaders(mutated, [['x-forwarded-for', forwardedFor]]),
@@ -82,11 +117,17 @@ export function* passOathkeeper(workload: Workload, sent: Call, journey: Journey
 /** As Go writes a path that it has only in its decoded form. */
 function encodePath(path: string): string {
   return path.replace(/[^\w.~$&+,/:;=@-]/gu, (character) =>
-    /[!'()*]/.test(character) ? `%${character.charCodeAt(0).toString(16).toUpperCase()}` : encodeURIComponent(character),
+    /[!'()*]/.test(character)
+      ? `%${character.charCodeAt(0).toString(16).toUpperCase()}`
+      : encodeURIComponent(character),
   );
 }
 
-function selectRule(call: Call, path: string, { model: { oathkeeper }, world: { watcher } }: Journey): AccessRule | Outcome {
+function selectRule(
+  call: Call,
+  path: string,
+  { model: { oathkeeper }, world: { watcher } }: Journey,
+): AccessRule | Outcome {
   const takesMethod = ({ methods }: AccessRule): boolean => {
     if (watcher) for (const method of methods) watcher.text('method', exactPattern(method));
     return methods.includes(call.method);
@@ -94,10 +135,15 @@ function selectRule(call: Call, path: string, { model: { oathkeeper }, world: { 
   const broken = oathkeeper.broken().find(takesMethod);
   if (broken) {
     const cause = `Oathkeeper cannot compile ${quote(broken.url.source)} in ${formatRef(broken.resource.ref)}`;
-    return refusal(500, broken.source, () => `${cause}, which fails every ${call.method} request that it gets, on every host.`);
+    return refusal(
+      500,
+      broken.source,
+      () => `${cause}, which fails every ${call.method} request that it gets, on every host.`,
+    );
   }
   for (const host of watcher ? oathkeeper.spellingsOf(call.host) : []) {
-    if (host === undefined) watcher?.blind({ unknown: 'a Rule whose host is an expression, by which hosts are not split' });
+    if (host === undefined)
+      watcher?.blind({ unknown: 'a Rule whose host is an expression, by which hosts are not split' });
     else watcher?.text('host', exactPattern(host));
   }
   const url = `${call.scheme}://${call.host}${path}`;
@@ -109,16 +155,27 @@ function selectRule(call: Call, path: string, { model: { oathkeeper }, world: { 
   }
   const [rule, other] = matching;
   if (rule === undefined) {
-    const note = splitHost(call.host).name === call.host ? '' : ' It compares the Host header as sent, with its case and port.';
+    const note =
+      splitHost(call.host).name === call.host
+        ? ''
+        : ' It compares the Host header as sent, with its case and port.';
     return refusal(404, undefined, () => `No Oathkeeper Rule matches ${call.method} ${quote(url)}.${note}`);
   }
   if (other === undefined) return rule;
   const urls = (): string => matching.map((each) => quote(each.url.source)).join(' and ');
-  return refusal(500, rule.source, () => `Oathkeeper needs exactly one Rule to match, but ${urls()} overlap here.`);
+  return refusal(
+    500,
+    rule.source,
+    () => `Oathkeeper needs exactly one Rule to match, but ${urls()} overlap here.`,
+  );
 }
 
 /** The first authenticator that finds a credential decides, and its failure is final. */
-function* authenticate({ authenticators, source }: AccessRule, call: Call, journey: Journey): Steps<Session | Outcome> {
+function* authenticate(
+  { authenticators, source }: AccessRule,
+  call: Call,
+  journey: Journey,
+): Steps<Session | Outcome> {
   const { world } = journey;
   for (const authenticator of authenticators) {
     if (authenticator.config === undefined) {
@@ -129,19 +186,33 @@ function* authenticate({ authenticators, source }: AccessRule, call: Call, journ
     const { handler, config } = authenticator;
     const token = findToken(authenticator, call, world.watcher);
     if (token === undefined) continue;
-    const verdict = isUnknown(token) ? token : yield* (handler === 'jwt' ? checkJwt : introspect)(config, token, world);
+    const verdict = isUnknown(token)
+      ? token
+      : yield* (handler === 'jwt' ? checkJwt : introspect)(config, token, world);
     if (isUnknown(verdict)) return undetermined(verdict, source);
     if (!('fault' in verdict)) return verdict;
     const { status, fault, lack, without } = verdict;
-    return refusal(status, source, () => `Oathkeeper's ${handler} authenticator refuses the token: ${fault}.`, { lack, without });
+    return refusal(
+      status,
+      source,
+      () => `Oathkeeper's ${handler} authenticator refuses the token: ${fault}.`,
+      { lack, without },
+    );
   }
   return refusal(401, source, () => {
-    const places = distinct(authenticators.flatMap((entry) => (entry.config ? [describeLocation(entry.location)] : [])));
+    const places = distinct(
+      authenticators.flatMap((entry) => (entry.config ? [describeLocation(entry.location)] : [])),
+    );
     return `Oathkeeper finds no credential${places.length > 0 ? ` in ${places.join(' or ')}` : ''}.`;
   });
 }
 
-function authenticateWithoutToken(handler: string, call: Call, source: Source, { world }: Journey): Session | Outcome | undefined {
+function authenticateWithoutToken(
+  handler: string,
+  call: Call,
+  source: Source,
+  { world }: Journey,
+): Session | Outcome | undefined {
   const hasAuthorization = (pattern: Pattern): boolean => {
     watchHeader(call, 'authorization', pattern, world.watcher);
     return pattern.test(headerText(call, 'authorization')) === true;
@@ -154,8 +225,14 @@ function authenticateWithoutToken(handler: string, call: Call, source: Source, {
     case 'unauthorized':
       return refusal(401, source, () => 'The unauthorized authenticator refuses every request.');
     case 'oauth2_client_credentials':
-      return hasAuthorization(BASIC) ? undetermined({ unknown: 'whether the token endpoint accepts the client credentials' }, source) : undefined;
+      return hasAuthorization(BASIC)
+        ? undetermined({ unknown: 'whether the token endpoint accepts the client credentials' }, source)
+        : undefined;
     default:
-      return refusal(500, source, () => `The authenticator ${quote(handler)} is unknown, disabled or misconfigured.`);
+      return refusal(
+        500,
+        source,
+        () => `The authenticator ${quote(handler)} is unknown, disabled or misconfigured.`,
+      );
   }
 }

@@ -29,7 +29,11 @@ const FUNCTIONS: ReadonlySet<string> = /* @__PURE__ */ new Set(
 );
 
 /** A template's text, which is not known unless it only prints the subject or a claim; or why Oathkeeper fails on it. */
-export function render(template: unknown, session: Session, watcher: Watcher | undefined): Header | { fault: string } {
+export function render(
+  template: unknown,
+  session: Session,
+  watcher: Watcher | undefined,
+): Header | { fault: string } {
   if (typeof template !== 'string') return { fault: 'a value is not a string' };
   const [start = '', ...parts] = template.split('{{');
   let text: string | undefined = start;
@@ -56,26 +60,35 @@ function runAction(
   const [, print, field, inner] = /^(print +)?\.(\w+)((?:\.\w+)*)$/.exec(action) ?? [];
   if (field === undefined) {
     const name = /^[a-zA-Z_]\w*/.exec(action)?.[0];
-    const isBroken = action === '' || (name !== undefined && !FUNCTIONS.has(name) && !name.startsWith('must'));
-    return isBroken ? { fault: `a template calls ${quote(name ?? '')}, which is no function` } : { text: undefined };
+    const isBroken =
+      action === '' || (name !== undefined && !FUNCTIONS.has(name) && !name.startsWith('must'));
+    return isBroken
+      ? { fault: `a template calls ${quote(name ?? '')}, which is no function` }
+      : { text: undefined };
   }
   const path = inner?.split('.').slice(1) ?? [];
   if (field === 'Subject' && path.length === 0) return { text: subject, claim: ['sub'] };
   if (field === 'Header' || field === 'MatchContext') return { text: undefined };
-  if (field !== 'Extra') return { fault: `a template reads ${quote(`.${field}${inner}`)}, which a session does not have` };
+  if (field !== 'Extra')
+    return { fault: `a template reads ${quote(`.${field}${inner}`)}, which a session does not have` };
   if (path.length > 1) {
     if (hasToken) watcher?.claim(path, 'items', PRESENT);
     const parent = path.slice(0, -1);
-    if (!isRecord(valueAt(extra, parent))) return { fault: `a template reads inside the claim ${quote(parent.join('.'))}, which is no object` };
+    if (!isRecord(valueAt(extra, parent)))
+      return { fault: `a template reads inside the claim ${quote(parent.join('.'))}, which is no object` };
   }
   const value = valueAt(extra, path);
-  return { text: value === undefined || value === null ? (print ? '' : '<no value>') : format(value), claim: path };
+  return {
+    text: value === undefined || value === null ? (print ? '' : '<no value>') : format(value),
+    claim: path,
+  };
 }
 
 /** As Go prints a value, where that is simple. */
 function format(value: unknown): string | undefined {
   if (typeof value === 'string' || typeof value === 'boolean') return String(value);
-  if (typeof value === 'number') return Number.isInteger(value) && Math.abs(value) < 1e6 ? String(value) : undefined;
+  if (typeof value === 'number')
+    return Number.isInteger(value) && Math.abs(value) < 1e6 ? String(value) : undefined;
   const items = Array.isArray(value) ? value.map(format) : [undefined];
   return items.includes(undefined) ? undefined : `[${items.join(' ')}]`;
 }

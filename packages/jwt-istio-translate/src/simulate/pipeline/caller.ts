@@ -25,13 +25,19 @@ export interface Direct {
 }
 
 /** Takes a request from a caller to a Service, with no gateway between. */
-export function* callDirectly(direct: Direct, call: Call, journey: Journey, application: Application): Steps<Outcome> {
+export function* callDirectly(
+  direct: Direct,
+  call: Call,
+  journey: Journey,
+  application: Application,
+): Steps<Outcome> {
   const { principal, isFromOutside } = direct;
   const { name, port: written } = splitHost(call.host);
   const namespace = principal.split('/')[2];
   const host = resolveInCluster(name, namespace);
   const destination = host === undefined ? undefined : journey.model.destination(host);
-  if (!destination?.service) return undetermined({ unknown: `the Service at ${quote(call.host)}, which was not given` });
+  if (!destination?.service)
+    return undetermined({ unknown: `the Service at ${quote(call.host)}, which was not given` });
   const port = direct.port ?? written ?? usualPortOf(destination);
   const sender = { kind: 'client' as const, principal, namespace: namespace ?? '', labels: undefined };
   const hop = { sender, call, journey, application };
@@ -49,7 +55,10 @@ function refuseFromOutside({ service, name }: Destination, { journey, call }: Ho
   const values = ranges.flatMap((range) => addressPattern(range.trim()) ?? []);
   const peer = { principal: '', sender: 'client' as const, port: undefined, serverName: '' };
   const facts = { journey, call, peer, proxy: undefined, identity: undefined };
-  const isAdmitted = holds({ on: 'peerAddress', field: 'loadBalancerSourceRanges', values, notValues: [] }, facts);
+  const isAdmitted = holds(
+    { on: 'peerAddress', field: 'loadBalancerSourceRanges', values, notValues: [] },
+    facts,
+  );
   if (isUnknown(isAdmitted)) return undetermined(isAdmitted, at('loadBalancerSourceRanges'));
   const reason = (): string => `The load balancer of Service ${name} does not take this address.`;
   return isAdmitted ? undefined : answer('gateway', 0, reason, at('loadBalancerSourceRanges'));
@@ -60,10 +69,15 @@ function watchCaller({ host, rules }: Destination, { model, world: { watcher } }
   if (watcher === undefined) return;
   watcher.text('principal', NOT_EMPTY);
   const namespaces = [...rules, ...model.virtualHosts.routersOf(host)].flatMap((resource) => {
-    if (isOfType(resource, 'networking.istio.io/DestinationRule')) return [resource.namespace, ...(resource.spec.exportTo ?? [])];
+    if (isOfType(resource, 'networking.istio.io/DestinationRule'))
+      return [resource.namespace, ...(resource.spec.exportTo ?? [])];
     if (!isOfType(resource, 'networking.istio.io/VirtualService')) return [resource.namespace];
     const { http = [], exportTo = [] } = resource.spec;
-    return [resource.namespace, ...exportTo, ...http.flatMap(({ match = [] }) => match.flatMap((each) => each.sourceNamespace ?? []))];
+    return [
+      resource.namespace,
+      ...exportTo,
+      ...http.flatMap(({ match = [] }) => match.flatMap((each) => each.sourceNamespace ?? [])),
+    ];
   });
   for (const namespace of namespaces)
     if (namespace !== '*' && namespace !== '.') watcher.text('principal', namespacePattern(namespace));
@@ -75,7 +89,11 @@ export function* callService(host: string, port: number, hop: Hop): Steps<Outcom
   const { model } = journey;
   const address = { host, port, subset: undefined, listenerPort: port, missing: 503, source: undefined };
   if (sender.principal === '') return yield* deliver(address, hop);
-  const own = { namespace: sender.namespace, isGateway: false, ...(sender.labels && { labels: sender.labels }) };
+  const own = {
+    namespace: sender.namespace,
+    isGateway: false,
+    ...(sender.labels && { labels: sender.labels }),
+  };
   // A caller can always do without its own sidecar's help, so what is unread there opens nothing.
   for (const doubt of doubtsAboutProxy(model.inventory, model.settings.rootNamespace, own, 'outbound'))
     journey.doubts.push({ ...doubt, onlyRefuses: sender.kind === 'client' });
@@ -88,6 +106,16 @@ export function* callService(host: string, port: number, hop: Hop): Steps<Outcom
   if (isOutcome(route)) return route;
   const missing = route.action.type === 'forward' ? route.action.missing : 503;
   return yield* followRoute(route, facts, (backend, sent) =>
-    deliver({ ...address, host: backend.host, port: backend.port, subset: backend.subset, missing, source: route.source }, { ...hop, call: sent }),
+    deliver(
+      {
+        ...address,
+        host: backend.host,
+        port: backend.port,
+        subset: backend.subset,
+        missing,
+        source: route.source,
+      },
+      { ...hop, call: sent },
+    ),
   );
 }

@@ -12,7 +12,12 @@ export function allowsOrigin({ origins }: Cors, origin: string): Truth {
 }
 
 /** The proxy's own answer to a preflight, or else the headers that it adds to any response. */
-export function applyCors(cors: Cors, source: Source, call: Call, { world }: Journey): Outcome | { added: Record<string, string> } {
+export function applyCors(
+  cors: Cors,
+  source: Source,
+  call: Call,
+  { world }: Journey,
+): Outcome | { added: Record<string, string> } {
   const isAsking = isPreflight(call, world.watcher);
   // Other requests end alike whatever their origin. An analysis compares the policies themselves for those.
   if (isAsking) for (const pattern of cors.origins) watchHeader(call, 'origin', pattern, world.watcher);

@@ -5,7 +5,7 @@ import { merge } from '../../collections.js';
 import { covers } from '../model/hosts.js';
 import type { Destination } from '../model/model.js';
 import { trustDomainPattern } from '../model/policies.js';
-import type { Proxy } from '../model/proxies.js';
+import type { Envoy } from '../model/proxies.js';
 import type { Source } from '../model/resource.js';
 import { type Connection, connectionTo, isVisible, tcpSourceOf } from '../model/services.js';
 import { isUnknown, some } from '../model/truth.js';
@@ -13,7 +13,17 @@ import { doubtsAboutHost } from '../model/unread.js';
 import { bypassesSidecar, containerPortOf, type Workload } from '../model/workloads.js';
 import type { Call } from './call.js';
 import type { Peer } from './facts.js';
-import { answer, type Branch, type Explanation, isOutcome, type Journey, type Outcome, oneOf, type Target, undetermined } from './outcome.js';
+import {
+  answer,
+  type Branch,
+  type Explanation,
+  isOutcome,
+  type Journey,
+  type Outcome,
+  oneOf,
+  type Target,
+  undetermined,
+} from './outcome.js';
 import { passProxy } from './proxy.js';
 import type { Steps } from './world.js';
 
@@ -49,22 +59,30 @@ export interface Hop {
   readonly application: Application;
 }
 
-const RESET = 'upstream connect error or disconnect/reset before headers. reset reason: connection termination';
+const RESET =
+  'upstream connect error or disconnect/reset before headers. reset reason: connection termination';
 
 /** Takes a request to each kind of Pod behind a Service. */
 export function* deliver(address: Address, hop: Hop): Steps<Outcome> {
   const { sender, journey } = hop;
   const { model } = journey;
   const { host, subset, source } = address;
-  const missing = (reason: string, status = address.missing): Outcome => answer('gateway', status, () => reason, source);
-  if (host === undefined) return missing('The route names a Service in another namespace, and no ReferenceGrant there allows that.');
+  const missing = (reason: string, status = address.missing): Outcome =>
+    answer('gateway', status, () => reason, source);
+  if (host === undefined)
+    return missing(
+      'The route names a Service in another namespace, and no ReferenceGrant there allows that.',
+    );
   const destination = model.destination(host);
   if (destination === undefined) {
     const [entry] = doubtsAboutHost(model.inventory, 'destination', host);
     if (entry) return undetermined(entry);
-    if (!model.isComplete) journey.absences.push({ unknown: `the Service at ${quote(host)}, which was not given`, source });
+    if (!model.isComplete)
+      journey.absences.push({ unknown: `the Service at ${quote(host)}, which was not given`, source });
     const isShort = !covers('*.svc.cluster.local', host) && /^[^.]+\.[^.]+(?:\.svc)?$/.test(host);
-    return missing(`No Service has the host ${quote(host)}.${isShort ? ' Istio completes only a name without a dot: write it in full.' : ''}`);
+    return missing(
+      `No Service has the host ${quote(host)}.${isShort ? ' Istio completes only a name without a dot: write it in full.' : ''}`,
+    );
   }
   journey.doubts.push(...destination.doubts);
   const { service, name } = destination;
@@ -78,17 +96,27 @@ export function* deliver(address: Address, hop: Hop): Steps<Outcome> {
   if (ports && !port) {
     const has = `Service ${name} has ${ports.length === 1 ? 'the port' : 'the ports'} ${ports.map((entry) => entry.port).join(', ')}`;
     const isTarget = ports.some(({ targetPort }) => targetPort === number);
-    const reason = address.port === undefined ? `No port is named, and ${has}.` : `${has}, and not ${number}${isTarget ? ', which is its targetPort' : ''}.`;
+    const reason =
+      address.port === undefined
+        ? `No port is named, and ${has}.`
+        : `${has}, and not ${number}${isTarget ? ', which is its targetPort' : ''}.`;
     return missing(reason, sender.kind === 'client' && source === undefined ? 0 : address.missing);
   }
   const rules = hasProxy ? destination.rules : [];
   const connection =
     rules.length > 0
-      ? connectionTo(rules, { host, namespace: destination.namespace, port: number ?? 0, subset }, sender, model.settings)
+      ? connectionTo(
+          rules,
+          { host, namespace: destination.namespace, port: number ?? 0, subset },
+          sender,
+          model.settings,
+        )
       : { labels: subset === undefined ? {} : undefined, tls: undefined, doubts: [] };
   journey.doubts.push(...connection.doubts);
-  if (connection.labels === undefined) return missing(`No DestinationRule gives Service ${name} the subset ${quote(subset ?? '')}.`);
-  const workloads = subset === undefined ? destination.workloads : model.subsetOf(destination, connection.labels);
+  if (connection.labels === undefined)
+    return missing(`No DestinationRule gives Service ${name} the subset ${quote(subset ?? '')}.`);
+  const workloads =
+    subset === undefined ? destination.workloads : model.subsetOf(destination, connection.labels);
   const branches: Branch[] = [];
   for (const workload of workloads) {
     const named = port?.targetPort || number;
@@ -100,21 +128,47 @@ export function* deliver(address: Address, hop: Hop): Steps<Outcome> {
       journey.doubts.push({ unknown, source, onlyRefuses: true });
     }
     const outcome = yield* arrive(target, connection, hop, source);
-    branches.push({ outcome: outcome.target || outcome.branches ? outcome : merge(outcome, { target }), share: workloads.length === 1 ? 1 : undefined });
+    branches.push({
+      outcome: outcome.target || outcome.branches ? outcome : merge(outcome, { target }),
+      share: workloads.length === 1 ? 1 : undefined,
+    });
   }
-  if (branches.length > 0) return oneOf(branches, () => `which Pod of Service ${name} gets the request, since they differ in sidecar or policies`);
-  const what = subset === undefined ? `the port ${quote(String(port?.targetPort))}` : `the labels of the subset ${quote(subset)}`;
-  return answer('gateway', 503, () => `No Pod of Service ${name} has ${what}.`, source, 'no healthy upstream');
+  if (branches.length > 0)
+    return oneOf(
+      branches,
+      () => `which Pod of Service ${name} gets the request, since they differ in sidecar or policies`,
+    );
+  const what =
+    subset === undefined
+      ? `the port ${quote(String(port?.targetPort))}`
+      : `the labels of the subset ${quote(subset)}`;
+  return answer(
+    'gateway',
+    503,
+    () => `No Pod of Service ${name} has ${what}.`,
+    source,
+    'no healthy upstream',
+  );
 }
 
 /** A connection that fails is a 503 where a proxy made it for the client, and otherwise no answer at all. */
 function broken({ sender }: Hop, isProxied: boolean, explain: () => Explanation): Outcome {
   if (sender.kind === 'client' && !isProxied) return { decidedBy: 'sidecar-rbac', status: 0, explain };
-  return { decidedBy: sender.kind === 'gateway' ? 'gateway' : 'sidecar-rbac', status: 503, body: RESET, explain };
+  return {
+    decidedBy: sender.kind === 'gateway' ? 'gateway' : 'sidecar-rbac',
+    status: 503,
+    body: RESET,
+    explain,
+  };
 }
 
 /** Whether the sender's proxy starts mutual TLS: as a DestinationRule says, or else if the other side takes it. */
-function usesMutualTls({ sender, journey }: Hop, proxy: Proxy | undefined, port: number | undefined, { tls }: Connection): boolean {
+function usesMutualTls(
+  { sender, journey }: Hop,
+  proxy: Envoy | undefined,
+  port: number | undefined,
+  { tls }: Connection,
+): boolean {
   if (sender.principal === '') return false;
   if (tls) return tls.mode === 'ISTIO_MUTUAL';
   if (!proxy || journey.model.settings.config.enableAutoMtls === false) return false;
@@ -128,9 +182,14 @@ function* arrive(target: Target, connection: Connection, hop: Hop, via: Source |
   journey.doubts.push(...doubts);
   if (connection.tls) journey.trail.push(connection.tls.source);
   const isMutual = usesMutualTls(hop, proxy, port, connection);
-  const fail = (reason: string, source: Source | undefined): Outcome => broken(hop, sender.principal !== '', () => ({ reason, source }));
+  const fail = (reason: string, source: Source | undefined): Outcome =>
+    broken(hop, sender.principal !== '', () => ({ reason, source }));
   if (!proxy || (port !== undefined && bypassesSidecar(workload, port))) {
-    if (isMutual && !proxy) return fail('A DestinationRule starts mutual TLS, and the Pod has no sidecar to take it.', connection.tls?.source);
+    if (isMutual && !proxy)
+      return fail(
+        'A DestinationRule starts mutual TLS, and the Pod has no sidecar to take it.',
+        connection.tls?.source,
+      );
     if (isMutual) journey.doubts.push(unansweredTls(workload, port));
     const reason = proxy
       ? `The Pod's annotations take the port ${port} past its sidecar, so no policy is enforced.`
@@ -140,8 +199,13 @@ function* arrive(target: Target, connection: Connection, hop: Hop, via: Source |
   const { mode, source } = proxy.peerMode(port ?? 0);
   if (source) journey.trail.push(source);
   if (source && mode === (isMutual ? 'DISABLE' : 'STRICT')) {
-    const cause = connection.tls ? `${formatRef(connection.tls.source.resource.ref)} turns it ${isMutual ? 'on' : 'off'}` : 'the caller does not use it';
-    return fail(`${formatRef(source.resource.ref)} ${isMutual ? 'turns mutual TLS off' : 'demands mutual TLS'}, and ${cause}.`, source);
+    const cause = connection.tls
+      ? `${formatRef(connection.tls.source.resource.ref)} turns it ${isMutual ? 'on' : 'off'}`
+      : 'the caller does not use it';
+    return fail(
+      `${formatRef(source.resource.ref)} ${isMutual ? 'turns mutual TLS off' : 'demands mutual TLS'}, and ${cause}.`,
+      source,
+    );
   }
   if (isMutual && sender.kind === 'client' && !isTrusted(sender.principal, journey)) {
     const reason = `The caller is not of the mesh's trust domain ${quote(journey.model.settings.trustDomain)}, or of an alias.`;
@@ -155,7 +219,9 @@ function* arrive(target: Target, connection: Connection, hop: Hop, via: Source |
   if (isOutcome(passed)) return tcp && passed.status === 403 ? broken(hop, false, passed.explain) : passed;
   const grant = passed.grant.source;
   return yield* serve(target, passed.facts.call, hop, () => {
-    const unchecked = tcp ? ` ${formatRef(tcp.resource.ref)} makes the port plain TCP, so no token is checked.` : '';
+    const unchecked = tcp
+      ? ` ${formatRef(tcp.resource.ref)} makes the port plain TCP, so no token is checked.`
+      : '';
     const reason = grant
       ? `${formatRef(grant.resource.ref)} allows the request.`
       : 'No ALLOW policy applies to the workload, so its sidecar lets the request through.';
@@ -176,7 +242,12 @@ function isTrusted(principal: string, { model, world }: Journey): boolean {
   return isUnknown(isOwn) || isOwn;
 }
 
-function* serve(target: Target, call: Call, { application, journey }: Hop, explain: () => Explanation): Steps<Outcome> {
+function* serve(
+  target: Target,
+  call: Call,
+  { application, journey }: Hop,
+  explain: () => Explanation,
+): Steps<Outcome> {
   const steps = application(target, call, journey);
   return steps ? yield* steps : { decidedBy: 'workload', status: 200, target, delivered: call, explain };
 }

@@ -2,7 +2,7 @@ import { valueAt } from '@pureplane/core/internal';
 import { type AddressPattern, isAddress } from '../model/addresses.js';
 import type { Condition } from '../model/conditions.js';
 import { NOT_EMPTY, type Pattern, PRESENT } from '../model/pattern.js';
-import type { Provider, Proxy } from '../model/proxies.js';
+import type { Envoy, Provider } from '../model/proxies.js';
 import type { TokenLocation } from '../model/token-location.js';
 import { and, isUnknown, not, some, type Truth, type Unknown } from '../model/truth.js';
 import { type Call, cookieValue, headerOf, queryValue } from './call.js';
@@ -29,7 +29,7 @@ export interface Identity {
 export interface Facts {
   readonly journey: Journey;
   /** Absent for a caller's own sidecar, which only routes. */
-  readonly proxy: Proxy | undefined;
+  readonly proxy: Envoy | undefined;
   readonly peer: Peer;
   readonly call: Call;
   readonly identity: Identity | undefined;
@@ -62,7 +62,8 @@ export function holds(condition: Condition, facts: Facts): Truth {
     case 'serverName': {
       const { serverName } = peer;
       if (isUnknown(serverName)) return serverName;
-      if (serverName) watcher?.blind({ unknown: 'connection.sni, which is tried with one name for each server' });
+      if (serverName)
+        watcher?.blind({ unknown: 'connection.sni, which is tried with one name for each server' });
       return judge(condition, (pattern) => pattern.test(serverName));
     }
     case 'principal':
@@ -83,7 +84,9 @@ export function holds(condition: Condition, facts: Facts): Truth {
       );
     case 'claim': {
       const reading = identity && isSplit(condition.claim, identity.provider) ? 'words' : 'items';
-      return judge(condition, (pattern) => hasClaim(identity?.jwt.claims, condition.claim, reading, pattern, watcher));
+      return judge(condition, (pattern) =>
+        hasClaim(identity?.jwt.claims, condition.claim, reading, pattern, watcher),
+      );
     }
     case 'query':
       return judge(condition, (pattern) => {
@@ -96,7 +99,10 @@ export function holds(condition: Condition, facts: Facts): Truth {
   }
 }
 
-function judge<Value>(lists: { values: readonly Value[]; notValues: readonly Value[] }, test: (value: Value) => Truth): Truth {
+function judge<Value>(
+  lists: { values: readonly Value[]; notValues: readonly Value[] },
+  test: (value: Value) => Truth,
+): Truth {
   const isListed = lists.values.length === 0 || some(lists.values, test);
   return lists.notValues.length === 0 ? isListed : and(isListed, () => not(some(lists.notValues, test)));
 }
@@ -126,7 +132,11 @@ export function hasClaim(
   return some(readClaim(valueAt(claims, path), reading), pattern.test);
 }
 
-function hasHeader({ name, reading }: Extract<Condition, { on: 'header' }>, pattern: Pattern, facts: Facts): Truth {
+function hasHeader(
+  { name, reading }: Extract<Condition, { on: 'header' }>,
+  pattern: Pattern,
+  facts: Facts,
+): Truth {
   const { call, journey } = facts;
   const { watcher } = journey.world;
   if (name === 'host' || name.startsWith(':')) {
@@ -154,7 +164,8 @@ export function watchHeader(call: Call, name: string, pattern: Pattern, watcher:
   const from = call.headers.get(name)?.from ?? 'client';
   if (from === 'client') watcher.text(`header ${name}`, pattern);
   else if (from === 'address') watcher.text('sourceIp', pattern);
-  else if (from === 'request') watcher.blind({ unknown: `the header ${name}, which is made from other parts of the request` });
+  else if (from === 'request')
+    watcher.blind({ unknown: `the header ${name}, which is made from other parts of the request` });
   else if (from !== 'constant') watcher.claim(from, pattern === PRESENT ? 'items' : 'text', pattern);
 }
 
@@ -181,9 +192,11 @@ export function tokenAt(
   const name = 'header' in location ? location.header : 'cookie';
   const from = 'query' in location ? 'client' : (call.headers.get(name)?.from ?? 'client');
   if (from === 'client') watcher?.token(location, key, find);
-  else if (from !== 'constant') watcher?.blind({ unknown: `the token that an earlier stage writes to the header ${name}` });
+  else if (from !== 'constant')
+    watcher?.blind({ unknown: `the token that an earlier stage writes to the header ${name}` });
   const whole = 'query' in location ? queryValue(call, location.query) : headerOf(call, name);
-  const text = 'cookie' in location && typeof whole === 'string' ? cookieValue(whole, location.cookie) : whole;
+  const text =
+    'cookie' in location && typeof whole === 'string' ? cookieValue(whole, location.cookie) : whole;
   return typeof text === 'string' ? find(text) : text;
 }
 
@@ -196,7 +209,8 @@ const UNKNOWN_ADDRESS = {
 function isFrom(block: AddressPattern, sender: Peer['sender'], journey: Journey): Truth {
   const subject = sender === 'client' ? 'sourceIp' : sender === 'gateway' ? 'gatewayIp' : undefined;
   // A Pod's address is never one of loopback, so it would only make a false example.
-  if (subject === 'sourceIp' || (subject && block.ofAnyPeer === undefined)) journey.world.watcher?.text(subject, block);
+  if (subject === 'sourceIp' || (subject && block.ofAnyPeer === undefined))
+    journey.world.watcher?.text(subject, block);
   const address = subject && journey[subject];
   return address === undefined ? (block.ofAnyPeer ?? UNKNOWN_ADDRESS[sender]) : block.test(address);
 }
@@ -212,7 +226,8 @@ function isForwardedFor(block: AddressPattern, { call, peer, proxy, journey }: F
   const isGateway = proxy?.workload.isGateway === true;
   const position = isGateway ? journey.model.settings.numTrustedProxies : 1;
   const name = 'x-forwarded-for';
-  if (position === 0 || (!isGateway && call.headers.get(name)?.from === 'address')) return isFrom(block, 'client', journey);
+  if (position === 0 || (!isGateway && call.headers.get(name)?.from === 'address'))
+    return isFrom(block, 'client', journey);
   const { watcher } = journey.world;
   const about = (key: string, hints: readonly string[], test: (entry: string) => Truth): Pattern => ({
     source: block.source,
@@ -223,7 +238,12 @@ function isForwardedFor(block: AddressPattern, { call, peer, proxy, journey }: F
       return entry !== undefined && test(entry);
     },
   });
-  watchHeader(call, name, about('address', ['198.51.100.1'], () => true), watcher);
+  watchHeader(
+    call,
+    name,
+    about('address', ['198.51.100.1'], () => true),
+    watcher,
+  );
   const list = headerOf(call, name) ?? '';
   if (isUnknown(list)) return block.ofAnyPeer ?? list;
   const entry = forwardedFor(list, position);

@@ -9,7 +9,15 @@ import { containerPortOf } from '../model/workloads.js';
 import { type Call, type Header, headerText, withHeaders } from './call.js';
 import { type Application, deliver } from './delivery.js';
 import { forwardedFor } from './facts.js';
-import { answer, type Branch, isOutcome, type Journey, type Outcome, oneOf, undetermined } from './outcome.js';
+import {
+  answer,
+  type Branch,
+  isOutcome,
+  type Journey,
+  type Outcome,
+  oneOf,
+  undetermined,
+} from './outcome.js';
 import { passProxy } from './proxy.js';
 import { followRoute, selectRoute } from './routing.js';
 import type { Steps } from './world.js';
@@ -31,19 +39,36 @@ export function* enter(dial: Dial, call: Call, journey: Journey, application: Ap
   const listening = model.gateways
     .find(dial.port, isTls, isTls ? dial.serverName : name)
     .filter(({ workload }) => dial.gateway === undefined || nameOfGateway(workload) === dial.gateway);
-  const routed = listening.length > 1 ? listening.filter(({ servers }) => model.virtualHosts.atGateway(servers, name)) : [];
+  const routed =
+    listening.length > 1
+      ? listening.filter(({ servers }) => model.virtualHosts.atGateway(servers, name))
+      : [];
   const entrances = routed.length > 0 ? routed : listening.slice(0, 1);
   if (entrances.length === 0) {
     const server = isTls ? `a TLS server for the name ${quote(dial.serverName)}` : 'a server without TLS';
-    return answer('gateway', 0, () => `No Gateway has ${server} on the port ${dial.port}, so the connection fails.`);
+    return answer(
+      'gateway',
+      0,
+      () => `No Gateway has ${server} on the port ${dial.port}, so the connection fails.`,
+    );
   }
   const branches: Branch[] = [];
-  for (const entrance of entrances) branches.push({ outcome: yield* passGateway(entrance, dial, call, journey, application), share: undefined });
+  for (const entrance of entrances)
+    branches.push({
+      outcome: yield* passGateway(entrance, dial, call, journey, application),
+      share: undefined,
+    });
   const names = (): string => entrances.map(({ workload }) => nameOfGateway(workload)).join(' or ');
   return oneOf(branches, () => `which gateway the host's address leads to, ${names()}: pass \`gateway\``);
 }
 
-function* passGateway(entrance: Entrance, dial: Dial, sent: Call, journey: Journey, application: Application): Steps<Outcome> {
+function* passGateway(
+  entrance: Entrance,
+  dial: Dial,
+  sent: Call,
+  journey: Journey,
+  application: Application,
+): Steps<Outcome> {
   const { model, world } = journey;
   const { workload, servers, isTls } = entrance;
   const { name } = splitHost(sent.host);
@@ -51,10 +76,18 @@ function* passGateway(entrance: Entrance, dial: Dial, sent: Call, journey: Journ
   if (server.source) journey.trail.push(server.source);
   journey.doubts.push(...server.doubts, ...model.inboundOf(workload).doubts);
   if (server.protocol.startsWith('opaque'))
-    return undetermined({ unknown: `the port ${dial.port} of the gateway, which passes connections on unread` }, server.source);
+    return undetermined(
+      { unknown: `the port ${dial.port} of the gateway, which passes connections on unread` },
+      server.source,
+    );
   if (server.needsCertificate) world.watcher?.fact('client-certificate');
   if (server.needsCertificate && !dial.clientCertificate)
-    return answer('gateway', 0, () => 'The server demands a client certificate, so the handshake fails.', server.source);
+    return answer(
+      'gateway',
+      0,
+      () => 'The server demands a client certificate, so the handshake fails.',
+      server.source,
+    );
 
   const proxy = model.proxyOf(workload);
   const port = model
@@ -79,11 +112,23 @@ function* passGateway(entrance: Entrance, dial: Dial, sent: Call, journey: Journ
   }
   const route = selectRoute(virtualHost.table, facts.identity ? facts : { ...facts, call: read });
   if (isOutcome(route)) return route;
-  const sender = { kind: 'gateway' as const, principal: proxy.principal, namespace: workload.namespace, labels: workload.labels };
+  const sender = {
+    kind: 'gateway' as const,
+    principal: proxy.principal,
+    namespace: workload.namespace,
+    labels: workload.labels,
+  };
   const missing = route.action.type === 'forward' ? route.action.missing : 503;
-  const leaving = { ...facts, peer: { ...peer, port: dial.port }, call: withPeerAppended(facts.call, journey) };
+  const leaving = {
+    ...facts,
+    peer: { ...peer, port: dial.port },
+    call: withPeerAppended(facts.call, journey),
+  };
   return yield* followRoute(route, leaving, ({ host, port: number, subset }, call) =>
-    deliver({ host, port: number, subset, listenerPort: dial.port, missing, source: route.source }, { sender, call, journey, application }),
+    deliver(
+      { host, port: number, subset, listenerPort: dial.port, missing, source: route.source },
+      { sender, call, journey, application },
+    ),
   );
 }
 
@@ -99,13 +144,20 @@ function withEdgeHeaders(call: Call, { model, sourceIp }: Journey): Call {
   const from = hops > 0 ? 'request' : undefined;
   return withHeaders(call, [
     own(call, 'x-forwarded-proto', said('x-forwarded-proto') || call.scheme, from ?? 'constant'),
-    own(call, 'x-envoy-external-address', forwardedFor(said('x-forwarded-for'), hops) ?? sourceIp, from ?? 'address'),
+    own(
+      call,
+      'x-envoy-external-address',
+      forwardedFor(said('x-forwarded-for'), hops) ?? sourceIp,
+      from ?? 'address',
+    ),
   ]);
 }
 
 function withPeerAppended(call: Call, { sourceIp }: Journey): Call {
   const earlier = headerText(call, 'x-forwarded-for');
-  return withHeaders(call, [own(call, 'x-forwarded-for', sourceIp && (earlier ? `${earlier},${sourceIp}` : sourceIp), 'address')]);
+  return withHeaders(call, [
+    own(call, 'x-forwarded-for', sourceIp && (earlier ? `${earlier},${sourceIp}` : sourceIp), 'address'),
+  ]);
 }
 
 /** The near miss is an object that has the host, and does not attach to this server. */
@@ -119,8 +171,11 @@ function explainNoHost({ servers }: Entrance, name: string, { model }: Journey):
   const named = gatewaysOf(router);
   const bound = servers.filter(({ gateway = '' }) => named.includes(gateway));
   if (bound.length === 0) {
-    const exists = model.gateways.entrances.some((entrance) => entrance.servers.some(({ gateway = '' }) => named.includes(gateway)));
-    const why = named.join() === 'mesh' ? ', as it names no gateway' : exists ? '' : ', and no such Gateway was given';
+    const exists = model.gateways.entrances.some((entrance) =>
+      entrance.servers.some(({ gateway = '' }) => named.includes(gateway)),
+    );
+    const why =
+      named.join() === 'mesh' ? ', as it names no gateway' : exists ? '' : ', and no such Gateway was given';
     return `${has} for ${named.map(quote).join(' and ')}${why}.`;
   }
   const entry = bound.flatMap(({ hosts }) => hosts).find((each) => overlapOf(each.name, name));

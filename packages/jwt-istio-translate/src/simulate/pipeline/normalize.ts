@@ -22,7 +22,10 @@ export function normalizeCall(call: Call, mode: Mode): Call | undefined {
 }
 
 /** The path that routes, policies and the workload see, or `undefined` for one that Envoy refuses. */
-export function normalizePath(raw: string, { pathNormalization: mode, hasDotParameters }: Mode): string | undefined {
+export function normalizePath(
+  raw: string,
+  { pathNormalization: mode, hasDotParameters }: Mode,
+): string | undefined {
   if (/^(?:\/[\w~-]+)+\/?$/.test(raw)) return raw;
   if (!raw.startsWith('/') || /[\p{Cc}\p{Cs} ]/u.test(raw)) return undefined;
   if (mode === 'NONE') return raw;

@@ -1,8 +1,7 @@
 import type { ObjectRef } from '@pureplane/core';
-import type { Model } from '../model/model.js';
+import type { Destination, Model } from '../model/model.js';
 import type { Source } from '../model/resource.js';
 import type { Cors } from '../model/routes.js';
-import type { Destination } from '../model/model.js';
 import type { Unknown } from '../model/truth.js';
 import type { Workload } from '../model/workloads.js';
 import type { Call } from './call.js';
@@ -86,7 +85,13 @@ export function undetermined(unknown: Unknown, source: Source | undefined = unkn
 }
 
 /** A proxy's own answer. */
-export function answer(decidedBy: MeshStage, status: number, reason: () => string, source?: Source, body = ''): Outcome {
+export function answer(
+  decidedBy: MeshStage,
+  status: number,
+  reason: () => string,
+  source?: Source,
+  body = '',
+): Outcome {
   return { decidedBy, status, body, explain: () => ({ reason: reason(), source }) };
 }
 
@@ -108,11 +113,15 @@ export function mapOutcome(outcome: Outcome, change: (one: Outcome) => Outcome):
 
 /** The outcome of a choice that is left to chance. `choice` completes "The outcome depends on …". */
 export function oneOf(options: readonly Branch[], choice: () => string, source?: Source): Outcome {
+  const [only] = options;
+  if (only && options.length === 1) return only.outcome;
   const branches = options.flatMap(({ outcome, share }) =>
-    branchesOf(outcome).map((inner) => ({ outcome: inner.outcome, share: share && inner.share && share * inner.share })),
+    branchesOf(outcome).map((inner) => ({
+      outcome: inner.outcome,
+      share: share && inner.share && share * inner.share,
+    })),
   );
   const first = branches[0]?.outcome;
-  if (first && branches.length === 1) return first;
   const isAlike = first && branches.every(({ outcome }) => outcome.status === first.status);
   return { ...(isAlike ? first : undetermined({ unknown: choice() }, source)), branches };
 }

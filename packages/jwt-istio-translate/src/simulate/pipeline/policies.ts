@@ -3,7 +3,7 @@ import { quote } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import { type Condition, holdsForTcp } from '../model/conditions.js';
 import type { PolicyRule, RuleSet } from '../model/policies.js';
-import type { Proxy } from '../model/proxies.js';
+import type { Envoy } from '../model/proxies.js';
 import { isOfType, type Source } from '../model/resource.js';
 import { and, every, isUnknown, some, type Truth, type Unknown } from '../model/truth.js';
 import { type Call, header, withHeaders } from './call.js';
@@ -27,7 +27,9 @@ function findMatch(rules: readonly PolicyRule[], test: (condition: Condition) =>
   let doubt: Match | undefined;
   const named = (condition: Condition): Truth => {
     const truth = test(condition);
-    return isUnknown(truth) && condition.on !== 'unread' ? { unknown: `${condition.field}, which tests ${truth.unknown}` } : truth;
+    return isUnknown(truth) && condition.on !== 'unread'
+      ? { unknown: `${condition.field}, which tests ${truth.unknown}` }
+      : truth;
   };
   const all = (conditions: readonly Condition[]): Truth => every(conditions, named);
   for (const { source, to, from, when } of rules) {
@@ -42,21 +44,30 @@ function findMatch(rules: readonly PolicyRule[], test: (condition: Condition) =>
 }
 
 function matchHttp(rules: RuleSet, facts: Facts): Match | undefined {
-  return rules.policies.length === 0 ? undefined : findMatch(rules.about(facts.call.path), (each) => holds(each, facts));
+  return rules.policies.length === 0
+    ? undefined
+    : findMatch(rules.about(facts.call.path), (each) => holds(each, facts));
 }
 
 /** On a TCP port, Istio drops an ALLOW rule that has an HTTP field, and drops only that field from any other rule. */
 function matchTcp({ rules }: RuleSet, facts: Facts, allows: boolean): Match | undefined {
-  const kept = allows ? rules.filter(({ to, from, when }) => [...to, ...from, when].flat().every(holdsForTcp)) : rules;
+  const kept = allows
+    ? rules.filter(({ to, from, when }) => [...to, ...from, when].flat().every(holdsForTcp))
+    : rules;
   return findMatch(kept, (condition) => !holdsForTcp(condition) || holds(condition, facts));
 }
 
-function denial({ workload }: Proxy, explain: () => Explanation): Outcome {
-  return { decidedBy: workload.isGateway ? 'gateway' : 'sidecar-rbac', status: 403, body: 'RBAC: access denied', explain };
+function denial({ workload }: Envoy, explain: () => Explanation): Outcome {
+  return {
+    decidedBy: workload.isGateway ? 'gateway' : 'sidecar-rbac',
+    status: 403,
+    body: 'RBAC: access denied',
+    explain,
+  };
 }
 
 /** CUSTOM policies: the request as the external authorizer leaves it, or the refusal. */
-export function* askAuthorizer(proxy: Proxy, facts: Facts, isTcp: boolean): Steps<Call | Outcome> {
+export function* askAuthorizer(proxy: Envoy, facts: Facts, isTcp: boolean): Steps<Call | Outcome> {
   const { call, journey } = facts;
   const match = isTcp ? matchTcp(proxy.custom, facts, false) : matchHttp(proxy.custom, facts);
   if (match === undefined) return call;
@@ -78,21 +89,39 @@ export function* askAuthorizer(proxy: Proxy, facts: Facts, isTcp: boolean): Step
     return denial(proxy, () => ({ reason, source }));
   }
   if (isTcp && provider?.envoyExtAuthzHttp) return call;
-  if (isTcp) return undetermined({ unknown: `whether the external authorizer ${quote(name)} is asked about a TCP connection` }, source);
+  if (isTcp)
+    return undetermined(
+      { unknown: `whether the external authorizer ${quote(name)} is asked about a TCP connection` },
+      source,
+    );
   const decision = yield* settled(journey.world.authorize(name, call));
   if (isUnknown(decision)) return undetermined(decision, source);
-  const { allowed, status = 403, headers = {} } = decision === 'failed' ? { allowed: service?.failOpen === true } : decision;
+  const {
+    allowed,
+    status = 403,
+    headers = {},
+  } = decision === 'failed' ? { allowed: service?.failOpen === true } : decision;
   const written = Object.entries(headers).map(([key, value]) => [key.toLowerCase(), value] as const);
-  if (allowed) return written.length === 0 ? call : withHeaders(call, written.map(([key, value]) => [key, header(value)]));
+  if (allowed)
+    return written.length === 0
+      ? call
+      : withHeaders(
+          call,
+          written.map(([key, value]) => [key, header(value)]),
+        );
   return {
     ...answer('ext-authz', status, () => ''),
     headers: Object.fromEntries(written),
-    explain: () => ({ reason: `The external authorizer ${quote(name)} refuses the request.`, source, lack: 'authorizer-refuses' }),
+    explain: () => ({
+      reason: `The external authorizer ${quote(name)} refuses the request.`,
+      source,
+      lack: 'authorizer-refuses',
+    }),
   };
 }
 
 /** DENY policies, and then ALLOW policies. */
-export function authorize(proxy: Proxy, facts: Facts, tcp: Source | undefined): Grant | Outcome {
+export function authorize(proxy: Envoy, facts: Facts, tcp: Source | undefined): Grant | Outcome {
   const { trail } = facts.journey;
   const onTcp = (what: string): string =>
     tcp ? ` ${formatRef(tcp.resource.ref)} makes the port plain TCP, where ${what}. Name the port http.` : '';
@@ -111,7 +140,10 @@ export function authorize(proxy: Proxy, facts: Facts, tcp: Source | undefined): 
     const source = { resource: first, path: ['spec'] };
     return denial(proxy, () =>
       tcp
-        ? { source, reason: `No ALLOW policy admits the connection.${onTcp('an ALLOW rule with an HTTP field is dropped')}` }
+        ? {
+            source,
+            reason: `No ALLOW policy admits the connection.${onTcp('an ALLOW rule with an HTTP field is dropped')}`,
+          }
         : explainRefusal(proxy, facts),
     );
   }
@@ -121,8 +153,12 @@ export function authorize(proxy: Proxy, facts: Facts, tcp: Source | undefined): 
   return { source: granted?.source };
 }
 
-function atGateway({ workload }: Proxy, { resource }: Source): string {
+function atGateway({ workload }: Envoy, { resource }: Source): string {
   if (!workload.isGateway) return '';
-  const hasSelector = isOfType(resource, 'security.istio.io/AuthorizationPolicy') && Object.keys(resource.spec).some((key) => /^(?:selector|targetRef)/.test(key));
-  return hasSelector ? ' at the gateway' : ' at the gateway, to which it applies too, since it has no selector';
+  const hasSelector =
+    isOfType(resource, 'security.istio.io/AuthorizationPolicy') &&
+    Object.keys(resource.spec).some((key) => /^(?:selector|targetRef)/.test(key));
+  return hasSelector
+    ? ' at the gateway'
+    : ' at the gateway, to which it applies too, since it has no selector';
 }

@@ -12,13 +12,18 @@ export function rewritePath(path: string, rewrite: PathRewrite): string | Unknow
     return rewrite.text + (rewrite.dropsSlash ? rest.replace(/^\//, '') : rest);
   }
   const matcher = compileRegex(rewrite.regex)?.matcher(path);
-  if (!matcher) return { unknown: `the expression ${quote(rewrite.regex)}, which is not RE2 or is too large` };
+  if (!matcher)
+    return { unknown: `the expression ${quote(rewrite.regex)}, which is not RE2 or is too large` };
   let [result, done, isFirst] = ['', 0, true];
   while (matcher.find()) {
     // RE2 takes no empty match right after another.
     if (!isFirst && matcher.end() === done) continue;
     const expanded = rewrite.substitution.replace(/\\([\d\\])/g, (_, index: string) =>
-      index === '\\' ? index : Number(index) <= matcher.groupCount() ? (matcher.group(Number(index)) ?? '') : '',
+      index === '\\'
+        ? index
+        : Number(index) <= matcher.groupCount()
+          ? (matcher.group(Number(index)) ?? '')
+          : '',
     );
     [result, done, isFirst] = [result + path.slice(done, matcher.start()) + expanded, matcher.end(), false];
   }
@@ -32,7 +37,8 @@ export function locationOf(redirect: Partial<Redirect>, call: Call, listenerPort
   const wanted = redirect.port === 'listener' ? listenerPort : redirect.port;
   const port = wanted === undefined || wanted === usual(scheme) ? '' : `:${wanted}`;
   const sent = splitHost(call.host).port;
-  const losesPort = sent !== undefined && (port !== '' || (scheme !== call.scheme && sent === usual(call.scheme)));
+  const losesPort =
+    sent !== undefined && (port !== '' || (scheme !== call.scheme && sent === usual(call.scheme)));
   const host = redirect.authority || (losesPort ? call.host.slice(0, call.host.lastIndexOf(':')) : call.host);
   const path = redirect.path ? String(rewritePath(call.path, redirect.path)) : call.path;
   return `${scheme}://${host}${port}${path.startsWith('/') ? '' : '/'}${path}${path.includes('?') ? '' : call.query}`;
@@ -57,7 +63,11 @@ export function changeHeaders(call: Call, { remove, set, add }: HeaderChanges): 
 }
 
 /** A response's headers with a route's changes. */
-export function changeResponse(headers: Readonly<Record<string, string>>, { remove, set, add }: HeaderChanges, call: Call): Record<string, string> {
+export function changeResponse(
+  headers: Readonly<Record<string, string>>,
+  { remove, set, add }: HeaderChanges,
+  call: Call,
+): Record<string, string> {
   const changed = new Map(Object.entries(headers).filter(([name]) => !remove.includes(name)));
   for (const [index, [name, template]] of [...set, ...add].entries()) {
     const [value] = expand(template, call).values ?? [];

@@ -17,11 +17,18 @@ export type Forward = (backend: Backend, call: Call, route: Route) => Steps<Outc
 export function selectRoute(table: RouteTable, facts: Facts): Route | Outcome {
   const candidates = table.about(facts.call.path);
   for (const route of candidates) {
-    const matches = and(route.path?.test(facts.call.path) ?? true, () => every(route.conditions, (each) => holds(each, facts)));
+    const matches = and(route.path?.test(facts.call.path) ?? true, () =>
+      every(route.conditions, (each) => holds(each, facts)),
+    );
     if (isUnknown(matches)) return undetermined(matches, route.source);
     if (matches) return route;
   }
-  return answer('gateway', 404, () => explainNoRoute(candidates, facts.call), (candidates[0] ?? table.routes[0])?.source);
+  return answer(
+    'gateway',
+    404,
+    () => explainNoRoute(candidates, facts.call),
+    (candidates[0] ?? table.routes[0])?.source,
+  );
 }
 
 function explainNoRoute(candidates: readonly Route[], { method, host, path }: Call): string {
@@ -42,12 +49,23 @@ export function* followRoute(route: Route, { call, journey, peer }: Facts, forwa
   journey.trail.push(source);
   journey.doubts.push(...route.doubts);
   if (action.type === 'respond') {
-    const outcome = answer('gateway', action.status, () => 'The route answers directly.', source, action.body);
+    const outcome = answer(
+      'gateway',
+      action.status,
+      () => 'The route answers directly.',
+      source,
+      action.body,
+    );
     return { ...outcome, headers: changeResponse({}, action.response, call) };
   }
   if (action.type === 'redirect') {
     const location = locationOf(action.redirect, call, peer.port ?? 80);
-    const outcome = answer('gateway', action.redirect.status, () => `The route redirects to ${quote(location.replace(/\?.*/s, ''))}.`, source);
+    const outcome = answer(
+      'gateway',
+      action.redirect.status,
+      () => `The route redirects to ${quote(location.replace(/\?.*/s, ''))}.`,
+      source,
+    );
     return { ...outcome, headers: changeResponse({ location }, action.response, call) };
   }
   const { backends, rewrite, cors } = action;
@@ -57,7 +75,10 @@ export function* followRoute(route: Route, { call, journey, peer }: Facts, forwa
   const path = rewrite ? rewritePath(call.path, rewrite) : call.path;
   if (isUnknown(path)) return undetermined(path, source);
   if (backends.length === 0)
-    return undetermined(route.doubts[0] ?? { unknown: `a route of ${formatRef(source.resource.ref)} that has no destination` }, source);
+    return undetermined(
+      route.doubts[0] ?? { unknown: `a route of ${formatRef(source.resource.ref)} that has no destination` },
+      source,
+    );
   const total = backends.reduce((sum, { weight }) => sum + weight, 0);
   const branches: Branch[] = [];
   for (const backend of backends) {
@@ -71,7 +92,12 @@ export function* followRoute(route: Route, { call, journey, peer }: Facts, forwa
   return oneOf(branches, () => `which of ${backends.length} destinations the route picks`, source);
 }
 
-function withResponse(outcome: Outcome, changes: readonly HeaderChanges[], cors: Record<string, string>, call: Call): Outcome {
+function withResponse(
+  outcome: Outcome,
+  changes: readonly HeaderChanges[],
+  cors: Record<string, string>,
+  call: Call,
+): Outcome {
   const writes = changes.some(({ set, add }) => set.length + add.length > 0) || Object.keys(cors).length > 0;
   if (!writes) return outcome;
   // CORS headers are the filter's, which a route does not remove from the filter's own answer.

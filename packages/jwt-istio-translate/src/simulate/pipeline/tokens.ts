@@ -64,7 +64,10 @@ export function* authenticate(providers: readonly Provider[], facts: Facts): Ste
     if (refusal) refusals.push(refusal);
     else if (last) {
       trail.push(provider.source);
-      const identities = distinct(found.toReversed(), ({ jwt }) => jwt.text).map(({ jwt }) => ({ provider, jwt }));
+      const identities = distinct(found.toReversed(), ({ jwt }) => jwt.text).map(({ jwt }) => ({
+        provider,
+        jwt,
+      }));
       return { call: afterSuccess(call, provider, last.jwt, found), identities };
     }
   }
@@ -74,17 +77,29 @@ export function* authenticate(providers: readonly Provider[], facts: Facts): Ste
   return refuse(isTelling(first) ? first : (refusals.findLast(isTelling) ?? first), providers, facts);
 }
 
-function refuse({ provider, location, failure }: Refusal, providers: readonly Provider[], { proxy, journey }: Facts): Outcome {
+function refuse(
+  { provider, location, failure }: Refusal,
+  providers: readonly Provider[],
+  { proxy, journey }: Facts,
+): Outcome {
   const isGateway = proxy?.workload.isGateway === true;
   journey.trail.push(provider.source);
   const explain = () => {
     const trusted = distinct(providers.map(({ rule }) => quote(rule.issuer ?? ''))).join(', ');
-    const why = failure.body === UNKNOWN_ISSUER.body && `The ${isGateway ? 'gateway' : 'workload'} trusts ${trusted}.`;
+    const why =
+      failure.body === UNKNOWN_ISSUER.body && `The ${isGateway ? 'gateway' : 'workload'} trusts ${trusted}.`;
     const refusal = `The ${isGateway ? 'gateway' : 'sidecar'} refuses the token in ${describeLocation(location)}: ${failure.body}.`;
-    const reason = [refusal, why, failure.why, 'A bad token is refused on every path, open ones too.'].filter(Boolean).join(' ');
+    const reason = [refusal, why, failure.why, 'A bad token is refused on every path, open ones too.']
+      .filter(Boolean)
+      .join(' ');
     return { reason, source: provider.source, lack: failure.lack };
   };
-  return { decidedBy: isGateway ? 'gateway' : 'sidecar-jwt', status: failure.status ?? 401, body: failure.body, explain };
+  return {
+    decidedBy: isGateway ? 'gateway' : 'sidecar-jwt',
+    status: failure.status ?? 401,
+    body: failure.body,
+    explain,
+  };
 }
 
 /** Envoy looks for a prefix anywhere in the value, minds its case, and takes all that follows the token for part of it. */
@@ -103,7 +118,10 @@ function* checkToken(provider: Provider, token: string, world: World): Steps<Jwt
   if (token === MINTED_TOKEN) {
     if (!issuer || /oathkeeper/i.test(`${rule.issuer} ${keySet}`))
       return { unknown: "the token that Oathkeeper's id_token mutator signs" };
-    return { body: UNKNOWN_ISSUER.body, why: "Oathkeeper's id_token mutator has replaced the caller's token with its own." };
+    return {
+      body: UNKNOWN_ISSUER.body,
+      why: "Oathkeeper's id_token mutator has replaced the caller's token with its own.",
+    };
   }
   const jwt = world.decode(token);
   if (typeof jwt === 'string') return { body: jwt };
@@ -112,14 +130,24 @@ function* checkToken(provider: Provider, token: string, world: World): Steps<Jwt
   if (malformed) return { body: malformed };
   if (issuer && hasClaim(claims, ['iss'], 'text', issuer, watcher) !== true) {
     const isNear = String(claims.iss).replace(/\/$/, '') === issuer.source.replace(/\/$/, '');
-    return isNear ? { ...UNKNOWN_ISSUER, why: "The token's `iss` differs from that only by a final slash." } : UNKNOWN_ISSUER;
+    return isNear
+      ? { ...UNKNOWN_ISSUER, why: "The token's `iss` differs from that only by a final slash." }
+      : UNKNOWN_ISSUER;
   }
-  if (typeof claims.nbf === 'number' && world.now + LEEWAY_SECONDS < claims.nbf) return { body: 'Jwt not yet valid' };
+  if (typeof claims.nbf === 'number' && world.now + LEEWAY_SECONDS < claims.nbf)
+    return { body: 'Jwt not yet valid' };
   watcher?.fact('token-expired');
-  if (typeof claims.exp === 'number' && claims.exp >= 1 && world.now > Math.floor(claims.exp) + LEEWAY_SECONDS)
+  if (
+    typeof claims.exp === 'number' &&
+    claims.exp >= 1 &&
+    world.now > Math.floor(claims.exp) + LEEWAY_SECONDS
+  )
     return { body: 'Jwt is expired' };
   const { audiences = [] } = rule;
-  if (audiences.length > 0 && !some(audiences, (each) => hasClaim(claims, ['aud'], 'items', audiencePattern(each), watcher))) {
+  if (
+    audiences.length > 0 &&
+    !some(audiences, (each) => hasClaim(claims, ['aud'], 'items', audiencePattern(each), watcher))
+  ) {
     const why = `It needs one of the audiences ${audiences.map(quote).join(', ')}.`;
     return { body: 'Audiences in Jwt are not allowed', status: 403, why, lack: 'claim-missing' };
   }
@@ -134,15 +162,24 @@ function audiencePattern(source: string): Pattern {
   return { source, key: `audience ${wanted}`, hints, test: (audience) => bare(audience) === wanted };
 }
 
-function* checkSignature(jwt: Jwt, { keySet, isDiscovered, rule }: Provider, world: World): Steps<Jwt | Failure | Unknown> {
+function* checkSignature(
+  jwt: Jwt,
+  { keySet, isDiscovered, rule }: Provider,
+  world: World,
+): Steps<Jwt | Failure | Unknown> {
   const keys = world.keysOf(keySet);
-  if (keys === undefined && isDiscovered) return { unknown: `the keys that discovery finds for ${quote(rule.issuer ?? '')}` };
+  if (keys === undefined && isDiscovered)
+    return { unknown: `the keys that discovery finds for ${quote(rule.issuer ?? '')}` };
   const wrong: Failure = { body: 'Jwt verification fails', lack: 'token-key-other' };
   // Istio installs a placeholder key for a set that it could never fetch.
-  if (keys === undefined) return { ...wrong, why: 'Its key set is unreachable: none was given for that URI.' };
+  if (keys === undefined)
+    return { ...wrong, why: 'Its key set is unreachable: none was given for that URI.' };
   const { alg, kid } = jwt.header;
-  const candidates = keys.filter((key) => !(kid && key.kid && kid !== key.kid) && (!key.alg || key.alg === alg));
-  if (candidates.length === 0) return { ...wrong, body: "Jwks doesn't have key to match kid or alg from Jwt" };
+  const candidates = keys.filter(
+    (key) => !(kid && key.kid && kid !== key.kid) && (!key.alg || key.alg === alg),
+  );
+  if (candidates.length === 0)
+    return { ...wrong, body: "Jwks doesn't have key to match kid or alg from Jwt" };
   let unknown: Unknown | undefined;
   for (const key of candidates) {
     const verified = yield* settled(world.verify(jwt, key));
@@ -161,7 +198,8 @@ export function findHeaderFault({ alg, kid }: Claims): string | undefined {
 
 function findClaimTypeFault(claims: Claims): string | undefined {
   for (const name of ['iss', 'sub', 'jti']) {
-    if (claims[name] !== undefined && typeof claims[name] !== 'string') return `Jwt payload [${name}] field is not a string`;
+    if (claims[name] !== undefined && typeof claims[name] !== 'string')
+      return `Jwt payload [${name}] field is not a string`;
   }
   for (const name of ['iat', 'nbf', 'exp']) {
     const time = claims[name];
@@ -185,14 +223,27 @@ function findSignatureFault(token: string): string | undefined {
 function withoutForgedClaims(providers: readonly Provider[], call: Call): Call {
   const names = providers.flatMap(({ rule }) =>
     rule.outputClaimToHeaders || rule.outputPayloadToHeader
-      ? [rule.outputPayloadToHeader ?? '', ...(rule.outputClaimToHeaders ?? []).map((output) => output.header ?? '')]
+      ? [
+          rule.outputPayloadToHeader ?? '',
+          ...(rule.outputClaimToHeaders ?? []).map((output) => output.header ?? ''),
+        ]
       : [],
   );
-  return names.length === 0 ? call : withHeaders(call, names.map((name) => [name.toLowerCase(), { values: [], from: 'constant' }]));
+  return names.length === 0
+    ? call
+    : withHeaders(
+        call,
+        names.map((name) => [name.toLowerCase(), { values: [], from: 'constant' }]),
+      );
 }
 
 /** The request with claims copied to headers, and the token removed unless it is forwarded. A cookie stays. */
-function afterSuccess(call: Call, { rule }: Provider, jwt: Jwt, found: readonly { location: TokenLocation }[]): Call {
+function afterSuccess(
+  call: Call,
+  { rule }: Provider,
+  jwt: Jwt,
+  found: readonly { location: TokenLocation }[],
+): Call {
   const { forwardOriginalToken, outputPayloadToHeader, outputClaimToHeaders = [] } = rule;
   const changes = new Map<string, Header | undefined>();
   for (const output of outputClaimToHeaders) {
@@ -201,7 +252,8 @@ function afterSuccess(call: Call, { rule }: Provider, jwt: Jwt, found: readonly 
     const values = [...(earlier?.values ?? []), ...claimAsHeader(valueAt(jwt.claims, path))];
     changes.set(name, { values, from: earlier ? 'request' : path });
   }
-  if (outputPayloadToHeader) changes.set(outputPayloadToHeader.toLowerCase(), header(jwt.text.split('.')[1], 'request'));
+  if (outputPayloadToHeader)
+    changes.set(outputPayloadToHeader.toLowerCase(), header(jwt.text.split('.')[1], 'request'));
   let { query } = call;
   for (const { location } of forwardOriginalToken ? [] : found) {
     if ('header' in location) changes.set(location.header, { values: [], from: 'constant' });

@@ -48,7 +48,13 @@ export function deployApiRules(
   const { emulate, jwtHandler, limits } = options;
   const translator = (among: Objects): ((apiRule: Resource) => Result<Translated, TranslateCode>) => {
     const indexed = Array.isArray(among) ? indexObjects(among, { limits }) : undefined;
-    const settings = { objects: indexed?.ok ? indexed.value : among, emulate, jwtHandler, limits, complete: isComplete };
+    const settings = {
+      objects: indexed?.ok ? indexed.value : among,
+      emulate,
+      jwtHandler,
+      limits,
+      complete: isComplete,
+    };
     return ({ object }) => translateAmong(object, settings);
   };
   const first = translator(index ?? objects);
@@ -56,7 +62,9 @@ export function deployApiRules(
 
   const known = new Set(resources.filter(({ type }) => type === '/Service').map(clusterHost));
   const lacking = apiRules.map(({ object }, position) =>
-    isComplete ? [] : servicesOf(object, results[position]).filter((address) => !known.has(clusterHost(address))),
+    isComplete
+      ? []
+      : servicesOf(object, results[position]).filter((address) => !known.has(clusterHost(address))),
   );
   const standIns = [...groupBy(lacking.flat(), clusterHost).values()].flatMap(([address, ...more]) =>
     address ? [assumedService(address, distinct([address, ...more].map(({ port }) => port)))] : [],
@@ -64,7 +72,11 @@ export function deployApiRules(
   let second: ReturnType<typeof translator> | undefined;
   // The controller refuses an APIRule whose Pods have no sidecar, but the objects that it made earlier keep serving.
   const retry = (apiRule: Resource): Result<Translated, TranslateCode> => {
-    second ??= translator([...(isComplete ? [] : [DEFAULT_GATEWAY]), ...standIns, ...objects.filter(({ kind }) => kind !== 'Pod')]);
+    second ??= translator([
+      ...(isComplete ? [] : [DEFAULT_GATEWAY]),
+      ...standIns,
+      ...objects.filter(({ kind }) => kind !== 'Pod'),
+    ]);
     return second(apiRule);
   };
 
@@ -75,16 +87,25 @@ export function deployApiRules(
     const assumed = distinct((lacking[position] ?? []).map(({ namespace, name }) => `${namespace}/${name}`));
     if (!result.ok) {
       added.push(untranslated(apiRule));
-      return { apiRule, exposure: undefined, assumed, diagnostics: result.diagnostics.filter(({ severity }) => severity === 'error') };
+      return {
+        apiRule,
+        exposure: undefined,
+        assumed,
+        diagnostics: result.diagnostics.filter(({ severity }) => severity === 'error'),
+      };
     }
-    for (const object of listObjects(result.value.translation)) added.push(...reader.read(object, [], apiRule));
+    for (const object of listObjects(result.value.translation))
+      added.push(...reader.read(object, [], apiRule));
     const diagnostics = result.diagnostics.filter(({ code }) => code.startsWith('upstream-'));
     return { apiRule, exposure: result.value.exposure, assumed, diagnostics };
   });
   return { added, deployments };
 }
 
-function servicesOf(object: ClusterObject, result: Result<Translated, TranslateCode> | undefined): ServiceAddress[] {
+function servicesOf(
+  object: ClusterObject,
+  result: Result<Translated, TranslateCode> | undefined,
+): ServiceAddress[] {
   if (result?.ok) return result.value.exposure.rules.map(({ service }) => service);
   const read = readApiRule(object);
   return read.ok ? (read.value.spec?.rules ?? []).flatMap((rule) => serviceOf(read.value, rule) ?? []) : [];

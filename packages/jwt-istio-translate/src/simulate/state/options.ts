@@ -38,5 +38,8 @@ export const CLUSTER_OPTIONS: OptionRules<ClusterOptions> = {
   trustDomain: TEXT,
   trustDomainAliases: /* @__PURE__ */ listOf(TEXT),
   rootNamespace: TEXT,
-  numTrustedProxies: { expected: 'a whole number', accepts: (value) => Number.isInteger(value) && Number(value) >= 0 },
+  numTrustedProxies: {
+    expected: 'a whole number',
+    accepts: (value) => Number.isInteger(value) && Number(value) >= 0,
+  },
 };

@@ -38,11 +38,19 @@ export interface State {
 /** The kinds in the table of fields, and those that translation looks at. */
 const isWanted: KindFilter = (apiVersion, kind) => {
   const group = groupOf(apiVersion);
-  return shapeOf(`${group}/${kind}`) !== 'harmless' || group === 'gateway.kyma-project.io' || (group === '' && kind === 'ConfigMap');
+  return (
+    shapeOf(`${group}/${kind}`) !== 'harmless' ||
+    group === 'gateway.kyma-project.io' ||
+    (group === '' && kind === 'ConfigMap')
+  );
 };
 
 /** Selects the objects that matter. One that cannot be read fails the whole: it might be the policy that denies. */
-export function selectMeshObjects(objects: unknown, options: ClusterOptions, limits: SimulationLimits): Result<Selection, StateCode> {
+export function selectMeshObjects(
+  objects: unknown,
+  options: ClusterOptions,
+  limits: SimulationLimits,
+): Result<Selection, StateCode> {
   const selected = selectObjects(objects, isWanted, limits, options.complete);
   const diagnostics = selected.diagnostics.map((found) =>
     found.code === 'object-ignored' && found.object ? { ...found, severity: 'error' as const } : found,
@@ -51,11 +59,16 @@ export function selectMeshObjects(objects: unknown, options: ClusterOptions, lim
 }
 
 /** The resources of the objects, with those that Functions imply, and the faults in them. */
-export function readResources(objects: readonly ClusterObject[], reader: Reader): { resources: Resource[]; faults: Diagnostic<StateCode>[] } {
+export function readResources(
+  objects: readonly ClusterObject[],
+  reader: Reader,
+): { resources: Resource[]; faults: Diagnostic<StateCode>[] } {
   const faults: Diagnostic<StateCode>[] = [];
   const resources = objects.flatMap((object) => reader.read(object, faults));
   const functions = resources.filter((resource) => isOfType(resource, 'serverless.kyma-project.io/Function'));
-  const services = new Set(functions.length > 0 ? resources.filter(({ type }) => type === '/Service').map(clusterHost) : []);
+  const services = new Set(
+    functions.length > 0 ? resources.filter(({ type }) => type === '/Service').map(clusterHost) : [],
+  );
   for (const origin of functions.filter((resource) => !services.has(clusterHost(resource))))
     resources.push(...objectsOfFunction(origin).flatMap((object) => reader.read(object, faults, origin)));
   return { resources, faults };
@@ -80,11 +93,18 @@ export function readState(
     objects: [...given, ...implied],
     isComplete,
   };
-  const { added, deployments } = deployApiRules(resources, surroundings, { ...options, limits: { ...DEFAULT_APIRULE_LIMITS, ...limits } }, reader);
+  const { added, deployments } = deployApiRules(
+    resources,
+    surroundings,
+    { ...options, limits: { ...DEFAULT_APIRULE_LIMITS, ...limits } },
+    reader,
+  );
   const state = stateOf(new Inventory([...resources, ...added]), isComplete, options, deployments);
   if (countPolicyPaths(state.model.inventory) > limits.maxPolicyPaths)
     return fail([limitExceeded('The number of paths in policies', 'maxPolicyPaths', limits)]);
-  const warnings = deployments.flatMap(({ diagnostics }) => diagnostics.map((found) => ({ ...found, severity: 'warning' as const })));
+  const warnings = deployments.flatMap(({ diagnostics }) =>
+    diagnostics.map((found) => ({ ...found, severity: 'warning' as const })),
+  );
   return succeed(state, capDiagnostics([...selected.diagnostics, ...warnings], limits));
 }
 
@@ -93,13 +113,21 @@ function isIndex(objects: unknown): objects is { kind: 'ClusterIndex' } {
 }
 
 /** The state of some resources. */
-export function stateOf(inventory: Inventory, isComplete: boolean, options: ClusterOptions, deployments: readonly Deployment[]): State {
+export function stateOf(
+  inventory: Inventory,
+  isComplete: boolean,
+  options: ClusterOptions,
+  deployments: readonly Deployment[],
+): State {
   const { harmless = [] } = options;
   return {
     model: new Model(inventory, isComplete, options),
     deployments,
     isAccepted: ({ ref }) =>
-      harmless.some(({ kind, name, namespace = ref.namespace }) => kind === ref.kind && name === ref.name && namespace === ref.namespace),
+      harmless.some(
+        ({ kind, name, namespace = ref.namespace }) =>
+          kind === ref.kind && name === ref.name && namespace === ref.namespace,
+      ),
   };
 }
 
@@ -108,6 +136,7 @@ function countPolicyPaths(inventory: Inventory): number {
   let count = 0;
   for (const { spec } of inventory.all('security.istio.io/AuthorizationPolicy'))
     for (const { to = [] } of spec.rules ?? [])
-      for (const { operation } of to) count += (operation?.paths?.length ?? 0) + (operation?.notPaths?.length ?? 0);
+      for (const { operation } of to)
+        count += (operation?.paths?.length ?? 0) + (operation?.notPaths?.length ?? 0);
   return count;
 }
