@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type Process, startProcess } from '../../support/process.js';
 import { requireProgram } from '../../support/programs.js';
-import { findAll, type Resources } from './static-config.js';
+import { findAll } from './json.js';
+import type { Resources } from './static-config.js';
 
 // As Istio's bootstrap sets them.
 const RUNTIME = {

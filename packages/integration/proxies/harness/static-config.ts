@@ -1,4 +1,5 @@
 import type { JsonObject, JsonValue } from '@pureplane/core';
+import { findAll, isObject, objectsIn } from './json.js';
 import type { Credential, ProxyConfig } from './pilot.js';
 
 /** A host and port on loopback. */
@@ -26,24 +27,6 @@ export interface Resources {
   listeners: JsonObject[];
   clusters: JsonObject[];
   secrets: JsonObject[];
-}
-
-function isObject(value: JsonValue | undefined): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-function objectsIn(value: JsonValue | undefined): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isObject) : [];
-}
-
-/** Every value that stands under the key, at any depth. */
-export function findAll(value: JsonValue | undefined, key: string): JsonValue[] {
-  const found: JsonValue[] = [];
-  JSON.stringify(value, (name, each) => {
-    if (name === key) found.push(each);
-    return each;
-  });
-  return found;
 }
 
 function socket({ host, port }: Address): JsonObject {
