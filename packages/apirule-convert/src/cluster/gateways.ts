@@ -62,10 +62,15 @@ function soleDomain(servers: readonly unknown[]): string | undefined {
     : undefined;
 }
 
+/** The Gateway that Kyma installs. */
+export function defaultGatewayOf(cluster: Cluster): ClusterObject | undefined {
+  return cluster.get('Gateway', 'kyma-system', 'kyma-gateway');
+}
+
 /** The domain of short v1beta1 and v1beta2 hosts: that of the one HTTPS server of kyma-system/kyma-gateway. */
 export function defaultDomainOf(cluster: Cluster): string | undefined {
-  const https = serversOf(cluster.get('Gateway', 'kyma-system', 'kyma-gateway')).filter(
-    (server) => valueAt(server, ['port', 'protocol']) === 'HTTPS',
+  const https = serversOf(defaultGatewayOf(cluster)).filter(
+    (server) => String(valueAt(server, ['port', 'protocol'])).toUpperCase() === 'HTTPS',
   );
   return https.length === 1 ? soleDomain(https) : undefined;
 }

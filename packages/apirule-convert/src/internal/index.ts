@@ -3,6 +3,8 @@
 export { CLUSTER_KINDS, Cluster, selectorOf } from '../cluster/cluster.js';
 export { jwtToggleOf, readYaml } from '../cluster/config-maps.js';
 export {
+  defaultDomainOf,
+  defaultGatewayOf,
   expandHost,
   expandLegacyHost,
   findGateway,
@@ -29,7 +31,7 @@ export {
 } from '../model/path-template.js';
 export { serviceOf } from '../model/service.js';
 export { API_GROUP, isV2Family, versionOf } from '../model/versions.js';
-export { parseSchemaDuration, wholeSeconds } from '../schema/duration.js';
+export { MAX_DURATION_SECONDS, parseSchemaDuration } from '../schema/duration.js';
 export { parseCopy } from '../schema/parse.js';
 export { readApiRule } from '../schema/read.js';
 export { checkApiRule } from '../validation/check.js';

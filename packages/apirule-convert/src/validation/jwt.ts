@@ -31,16 +31,25 @@ export function checkAuthorizations(
       message,
       'Fill it in, or remove it.',
     );
-  if (authorizations.length === 0)
-    refuse([], dialect === 'v2' ? 'authorizations defined, but no configuration exists' : 'value is empty');
+  // Upstream drops an empty list on its way to storage, except from the raw config of v1beta1.
+  const reportEmpty = (steps: FieldPath): void =>
+    dialect === 'v1beta1'
+      ? refuse(steps, 'value is empty')
+      : findings.report.warning(
+          'jwt-authorization-empty',
+          [...at.path, 'authorizations', ...steps],
+          'The list is empty, so it asks for nothing: any valid token meets it.',
+          'Fill it in, or remove it.',
+        );
+  if (authorizations.length === 0) reportEmpty([]);
   const nullEntries = new Set(
     nulls.filter(([list]) => String(list).toLowerCase() === 'authorizations').map(([, index]) => index),
   );
   authorizations.forEach(({ requiredScopes, audiences }, index) => {
     if (nullEntries.has(index)) refuse([index], 'authorization is empty');
-    if (requiredScopes?.length === 0) refuse([index, 'requiredScopes'], 'value is empty');
+    if (requiredScopes?.length === 0) reportEmpty([index, 'requiredScopes']);
     if (requiredScopes?.includes('')) refuse([index, 'requiredScopes'], 'scope value is empty');
-    if (audiences?.length === 0) refuse([index, 'audiences'], 'value is empty');
+    if (audiences?.length === 0) reportEmpty([index, 'audiences']);
     if (audiences?.includes('')) refuse([index, 'audiences'], 'audience value is empty');
   });
 }

@@ -124,7 +124,8 @@ function checkJwtStrategy(
   } = readJwtConfig(config);
   if (fault) {
     refuseType(fault, inConfig, attributeOf(inConfig), findings);
-    return undefined;
+    // Istio's keys are read apart from Ory's, so they can still be checked.
+    if (jwtHandler === 'ory' || /^auth/i.test(String(fault.path[0]))) return undefined;
   }
   if (jwtHandler === 'ory') {
     if (jwt.authentications?.length) {

@@ -53,11 +53,7 @@ describe('v2', () => {
     [open(), [service({})], ['service-selector-missing R as .R.injection']],
     [open(), [pod('bare', { containers: [{ name: 'app' }] })], ['sidecar-missing R']],
     [v2({ noAuth: true, path: '/{**}/{*}' }), [], ['path-operator-misplaced R.path']],
-    [
-      v2({ jwt: { authorizations: [] } }),
-      [],
-      ['jwt-authorization-empty R.jwt.authorizations', 'jwt-authentication-missing R.jwt.authentications'],
-    ],
+    [v2({ jwt: { authorizations: [] } }), [], ['jwt-authentication-missing R.jwt.authentications']],
     [
       v2({ jwt: { authentications: [{ issuer: 'name', jwksUri: 'keys' }] } }),
       [],

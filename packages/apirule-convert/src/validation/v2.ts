@@ -71,6 +71,17 @@ function checkGateway(lookup: GatewayLookup | undefined, findings: Findings): vo
       `Could not get specified ${kind}`,
       `Create the ${kind}, or correct its namespace and name.`,
     );
+  } else if (
+    isFound &&
+    lookup.gateway === undefined &&
+    findings.canCheck('gateway', 'Gateway', ['spec', field])
+  ) {
+    findings.fail(
+      'gateway-not-found',
+      { path: ['spec', field], attribute: `spec.${field}` },
+      'Could not get the Gateway that is generated for the ExternalGateway',
+      'Wait until the ExternalGateway is ready, or read its status.',
+    );
   }
 }
 

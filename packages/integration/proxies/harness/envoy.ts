@@ -13,6 +13,9 @@ const RUNTIME = {
   'envoy.reloadable_features.http_reject_path_with_fragment': false,
 };
 
+/** Envoy did not start with a configuration. */
+export class EnvoyRefusal extends Error {}
+
 /** Starts one Envoy that holds all the resources. It throws if any would listen or connect outside loopback. */
 export async function startEnvoy(parts: Resources[]): Promise<Process> {
   const staticResources = {
@@ -39,6 +42,6 @@ export async function startEnvoy(parts: Resources[]): Promise<Process> {
   ]);
   while (envoy.isRunning() && !envoy.output().includes('starting main dispatch loop')) await delay(10);
   rmSync(folder, { recursive: true });
-  if (!envoy.isRunning()) throw new Error(`Envoy did not start: ${envoy.output().slice(-1000)}`);
+  if (!envoy.isRunning()) throw new EnvoyRefusal(envoy.output().replace(/^.*?(?=\[critical)/s, ''));
   return envoy;
 }

@@ -1,9 +1,10 @@
+import type { FieldPath } from '@pureplane/core';
 import type { Reporter } from '@pureplane/core/internal';
 import type { Snapshot } from '../cluster/snapshot.js';
 import type { TranslateCode } from '../codes.js';
 import type { TranslateApiRuleOptions } from './options.js';
 import type { PathComparer } from './paths/comparer.js';
-import type { Settle } from './upstream/defect.js';
+import type { Controller } from './upstream/controller.js';
 
 /** The caller's options, and one that only the planner and its checks set. */
 export interface ContextOptions extends Omit<TranslateApiRuleOptions, 'objects'> {
@@ -12,10 +13,20 @@ export interface ContextOptions extends Omit<TranslateApiRuleOptions, 'objects'>
 }
 
 /** What the parts of one translation share. */
-export interface Context {
+export interface Context extends Controller {
   readonly snapshot: Snapshot;
-  readonly options: ContextOptions;
+  readonly options: Omit<ContextOptions, 'emulate'>;
   readonly report: Reporter<TranslateCode>;
-  readonly settle: Settle;
   readonly comparer: PathComparer;
+}
+
+/** Reports what Istio's validation would refuse. Upstream's controller writes it all the same, so there it is a warning. */
+export function reportRefused(
+  { report, traits }: Context,
+  code: TranslateCode,
+  path: FieldPath,
+  message: string,
+  remedy: string,
+): void {
+  report[traits.hasDefects ? 'warning' : 'error'](code, path, message, remedy);
 }

@@ -1,9 +1,9 @@
 import type { ApiRuleLimits, JwtHandler } from '@pureplane/apirule-convert';
 import type { LimitOptions, Objects } from '@pureplane/core';
 import { FLAG, type OptionRules, oneOf } from '@pureplane/core/internal';
+import { REVISIONS, type UpstreamRevision } from './upstream/revisions.js';
 
-/** A revision of upstream's controller: the last with v1beta2, of June 2024, or release 3.10. */
-export type UpstreamRevision = 'v1beta2-era' | '3.10';
+export type { UpstreamRevision };
 
 /** A step of the staged move from Oathkeeper to Istio. */
 export type MigrationStep = 1 | 2 | 3;
@@ -26,7 +26,7 @@ export interface ExposeOptions extends LimitOptions<ApiRuleLimits> {
   readonly inClusterCallers?: readonly string[] | undefined;
   /** Have every policy name the APIRule's host, even when `objects` shows no other APIRule on its workload. */
   readonly isolateHost?: boolean | undefined;
-  /** Let Envoy expand `%REQ(name)%` and its other variables in header values. By default they stay text. */
+  /** Let Envoy expand `%REQ(name)%` and its other variables in header values. By default only those that describe the client's certificate do. */
   readonly envoyVariables?: boolean | undefined;
 }
 
@@ -50,5 +50,5 @@ export const EXPOSE_OPTIONS: OptionRules<ExposeOptions> = /* @__PURE__ */ (() =>
 export const TRANSLATE_OPTIONS: OptionRules<TranslateApiRuleOptions> = /* @__PURE__ */ (() => ({
   ...EXPOSE_OPTIONS,
   migrationStep: oneOf(1, 2, 3),
-  emulate: oneOf('v1beta2-era', '3.10'),
+  emulate: oneOf(...Object.keys(REVISIONS)),
 }))();

@@ -105,7 +105,6 @@ it.each([
     'authorizers-conflicting',
     apiRule('v2', [extAuth('/a'), extAuth('/b', 'GET', { authorizers: ['other'] })]),
   ],
-  ['cookies-cleared', withRequest({ cookies: {} })],
   [
     'issuer-ambiguous',
     apiRule('v2', [

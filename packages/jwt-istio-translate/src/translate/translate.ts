@@ -13,8 +13,10 @@ import {
 import { type Snapshot, toSnapshot } from '../cluster/snapshot.js';
 import type { TranslateCode } from '../codes.js';
 import { adviseOnCallers, checkCallers } from './advice/callers.js';
+import { checkGateways, checkNames } from './advice/gateways.js';
+import { adviseOnHeaders } from './advice/headers.js';
 import { adviseOnInjection, checkNativeSidecars } from './advice/injection.js';
-import { adviseOnNeighbours } from './advice/neighbours.js';
+import { adviseOnNeighbours, adviseOnOryNeighbours } from './advice/neighbours.js';
 import { adviseOnOathkeeper } from './advice/oathkeeper.js';
 import { adviseOnTokens } from './advice/tokens.js';
 import type { Context, ContextOptions } from './context.js';
@@ -30,7 +32,7 @@ import { findWorkloads, requireSelector } from './objects/workloads.js';
 import { TRANSLATE_OPTIONS, type TranslateApiRuleOptions } from './options.js';
 import { PathComparer } from './paths/comparer.js';
 import type { FullTranslation, Translation } from './translation.js';
-import { createSettle } from './upstream/defect.js';
+import { createController } from './upstream/controller.js';
 
 /**
  * Turns an APIRule of any version into the Istio and Oathkeeper objects that enforce it. The first rule that
@@ -90,14 +92,15 @@ export function translate(
 ): Result<Translated, TranslateCode> {
   const subject = readSubject(input, limits, isForCluster);
   if (!subject.ok) return subject;
-  const { jwtHandler, emulate } = options;
+  const { jwtHandler } = options;
   const apiRule = subject.value;
-  const diagnostics: Diagnostic<TranslateCode>[] = subject.diagnostics.concat(
-    validate(apiRule, snapshot, { jwtHandler, limits, isForCluster }),
-  );
+  const diagnostics: Diagnostic<TranslateCode>[] = [...subject.diagnostics];
   const report = createReporter(diagnostics, refOf(apiRule));
+  const { traits, settle, reproduces } = createController(options.emulate, report.warning);
+  for (const found of validate(apiRule, snapshot, traits, { jwtHandler, limits, isForCluster }))
+    diagnostics.push(found);
   const translator = translatorOf(apiRule, snapshot, jwtHandler);
-  if (translator === 'v2' && emulate === 'v1beta2-era') {
+  if (translator === 'v2' && !traits.knowsV2) {
     report.error(
       'version-unsupported',
       ['apiVersion'],
@@ -107,7 +110,7 @@ export function translate(
   }
   if (hasErrors(diagnostics)) return fail(diagnostics);
   const comparer = new PathComparer(limits.maxPathComparisons);
-  const context = { snapshot, options, report, comparer, settle: createSettle(emulate, report.warning) };
+  const context = { snapshot, options, report, comparer, traits, settle, reproduces };
   const exposure = expose(apiRule, translator, context);
   const translation = buildObjects(exposure, context);
   if (!comparer.isExhausted) return conclude({ exposure, translation }, diagnostics);
@@ -121,14 +124,18 @@ function buildObjects(exposure: Exposure, context: Context): Translation {
   const workloads = exposure.translator === 'ory' ? [] : findWorkloads(exposure, context);
   const guarded = needsPolicies(exposure, workloads, context) ? workloads : [];
   const step = exposure.translator === 'v2' ? (context.options.migrationStep ?? 3) : 3;
+  checkGateways(exposure, context);
+  checkNames(exposure, context);
   checkCallers(context);
   adviseOnOathkeeper(exposure, context);
   for (const workload of guarded) {
     requireSelector(workload, context);
-    if (context.options.emulate) checkNativeSidecars(workload, context);
+    checkNativeSidecars(workload, context);
     adviseOnInjection(workload, context);
     adviseOnTokens(workload, context);
+    adviseOnHeaders(workload, exposure, context);
     adviseOnNeighbours(workload, exposure, context);
+    adviseOnOryNeighbours(workload, exposure, context);
     adviseOnCallers(workload, context);
   }
   return {

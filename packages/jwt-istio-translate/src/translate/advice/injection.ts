@@ -63,8 +63,9 @@ function predictInjection(
 /** Refuses the native sidecars that an emulated revision does not see. */
 export function checkNativeSidecars(
   { service, rules }: Workload,
-  { snapshot, report, settle }: Context,
+  { snapshot, report, settle, reproduces }: Context,
 ): void {
+  if (!reproduces(MISSED_NATIVE_SIDECAR)) return;
   const rule = rules.find(({ access }) => access.via === 'direct' && access.jwt !== undefined);
   const check = checkSidecars(service, snapshot.cluster);
   if (rule === undefined || check.outcome !== 'checked') return;
@@ -76,6 +77,6 @@ export function checkNativeSidecars(
     'sidecar-missing',
     rulePath(rule),
     `${formatRef(refOf(pod))} does not have an injected istio sidecar among its containers.`,
-    "Use emulate: '3.10', which knows native sidecars.",
+    MISSED_NATIVE_SIDECAR.remedy,
   );
 }

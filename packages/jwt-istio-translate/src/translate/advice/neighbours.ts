@@ -1,4 +1,4 @@
-import { apiRuleKeyOf } from '@pureplane/apirule-convert/internal';
+import { apiRuleKeyOf, jwtToggleOf } from '@pureplane/apirule-convert/internal';
 import { formatRef } from '@pureplane/core';
 import { hint, OBJECTS, option, quote } from '@pureplane/core/internal';
 import { type BroadGrant, hasOther } from '../../cluster/tenancy.js';
@@ -49,11 +49,7 @@ export function adviseOnNeighbours(
       );
     }
   }
-  if (
-    exposure.translator === 'istio-classic' &&
-    (options.emulate || !options.isolateHost) &&
-    !isShared(workload, exposure)
-  ) {
+  if (exposure.translator === 'istio-classic' && !options.isolateHost && !isShared(workload, exposure)) {
     const remedy = hint`Pass the other APIRules in ${OBJECTS}, or set ${option('isolateHost')}.`;
     report.warning(
       'policy-host-unscoped',
@@ -61,6 +57,29 @@ export function adviseOnNeighbours(
       'The policies name no host, so they would also open the paths of another APIRule on this workload.',
       remedy,
     );
+  }
+}
+
+/** Under Ory a v1beta1 APIRule gets no policies, so any ALLOW policy on its workload shuts it out. */
+export function adviseOnOryNeighbours(
+  { service, tenancies, rules }: Workload,
+  { apiRule }: Exposure,
+  { options, snapshot, report }: Context,
+): void {
+  const self = apiRuleKeyOf(apiRule);
+  for (const { hosts, guarding } of tenancies) {
+    if (hosts.size === guarding.size || (options.jwtHandler ?? jwtToggleOf(snapshot.cluster)) !== 'ory')
+      continue;
+    for (const owner of hosts.keys()) {
+      if (owner === self || guarding.has(owner)) continue;
+      report.warning(
+        'neighbour-cut-off',
+        rulePath(rules[0]),
+        `The v1beta1 APIRule ${quote(owner)} exposes the Pods of the Service ${quote(service.name)} too, and has no policies. These ALLOW policies make its requests get a 403.`,
+        "Move all of a workload's APIRules to v2 together.",
+      );
+      return;
+    }
   }
 }
 

@@ -1,10 +1,12 @@
 import type { ApiRule } from '@pureplane/apirule-convert';
 import { namespaceOf, serviceOf } from '@pureplane/apirule-convert/internal';
+import { hint, OBJECTS } from '@pureplane/core/internal';
 import { resolveHosts } from '../../cluster/hosts.js';
 import type { Context } from '../context.js';
 import { readCors } from './cors.js';
 import type { ExposedRule, Exposure, Translator } from './exposure.js';
-import { readAccess, readLegacyAccess, readPath } from './rules.js';
+import { readPath } from './paths.js';
+import { readAccess, readLegacyAccess } from './rules.js';
 
 const DEFAULT_TIMEOUT_SECONDS = 180;
 
@@ -19,7 +21,7 @@ export function expose(apiRule: ApiRule, translator: Translator, context: Contex
       'host-domain-unknown',
       path,
       'The host is short, and its domain is not known.',
-      `Pass the Gateway ${source} in objects, or write the host in full.`,
+      hint`Pass the Gateway ${source} in ${OBJECTS}, or write the host in full.`,
     );
   }
   const rules: ExposedRule[] = [];

@@ -7,20 +7,32 @@ import { EXPANDED_HEADER } from '../upstream/routes.js';
 /** A header's name and value. */
 export type Header = readonly [name: string, value: string];
 
-const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
+/** Envoy's variables that describe the client's certificate, which Kyma documents for mutual TLS. */
+export const CERTIFICATE_VARIABLE =
+  /%DOWNSTREAM_PEER_(?:SUBJECT|ISSUER|SERIAL|(?:URI|DNS|IP|EMAIL|OTHERNAME)_SAN|FINGERPRINT_(?:1|256)|CERT(?:_V_START|_V_END)?|CHAIN_(?:FINGERPRINTS_(?:1|256)|SERIALS))%/;
+
+const ANY_VARIABLE = /%%|%[A-Z\d_]+(?:\([^()]*\))?(?::\d+)?%/g;
+
+/** The name of a header or a cookie. */
+export const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 // Values are never quoted in messages: a header is where people put an API key.
 
-/** Refuses text that would end a header's line. */
-export function checkHeaderText(text: string, path: FieldPath, report: Context['report']): void {
-  if (/[^\P{Cc}\t]/u.test(text)) {
-    report.error(
-      'header-invalid',
-      path,
-      'A header cannot hold a line break or another control character.',
-      'Remove it. In YAML, "|" leaves a final line break and "|-" does not.',
-    );
-  }
+/** Whether setting a header changes the request's host. */
+export function isHostHeader(name: string): boolean {
+  return name.toLowerCase() === 'host';
+}
+
+/** Refuses text that would end a header's line, and says whether it passed. */
+export function checkHeaderText(text: string, path: FieldPath, report: Context['report']): boolean {
+  if (!/[^\P{Cc}\t]/u.test(text)) return true;
+  report.error(
+    'header-invalid',
+    path,
+    'A header cannot hold a line break or another control character.',
+    'Remove it. In YAML, "|" leaves a final line break and "|-" does not.',
+  );
+  return false;
 }
 
 function checkEntry([name, value]: Header, path: FieldPath, report: Context['report']): void {
@@ -34,10 +46,26 @@ function checkEntry([name, value]: Header, path: FieldPath, report: Context['rep
   checkHeaderText(value, path, report);
 }
 
-function asText(value: string, path: FieldPath, { options, settle }: Context): string {
-  return options.envoyVariables || !value.includes('%')
-    ? value
-    : settle(EXPANDED_HEADER, path, value.replaceAll('%', '%%'), value);
+/** Doubles each percent sign, which Envoy would take for the start of a variable, but those of the `kept` variables. */
+function asText(value: string, path: FieldPath, { options, report, settle }: Context, kept?: RegExp): string {
+  if (!value.includes('%')) return value;
+  if (options.envoyVariables) {
+    if (value.replace(ANY_VARIABLE, '').includes('%'))
+      report.error(
+        'header-invalid',
+        path,
+        'A percent sign starts no variable, and Istio refuses that.',
+        'Write %% for a percent sign.',
+      );
+    return value;
+  }
+  const signs = new RegExp(kept ? `${kept.source}|%` : '%', 'g');
+  return settle(
+    EXPANDED_HEADER,
+    path,
+    value.replace(signs, (found) => (found === '%' ? '%%' : found)),
+    value,
+  );
 }
 
 /** The headers that a rule sets. */
@@ -46,20 +74,28 @@ export function readHeaders(
   path: FieldPath,
   context: Context,
 ): Header[] {
+  const [, again] = Object.keys(entries).filter(isHostHeader);
+  if (again !== undefined)
+    context.report.error(
+      'header-invalid',
+      [...path, again],
+      'Istio refuses a route that sets Host twice.',
+      'Keep one.',
+    );
   return Object.entries(entries).map((entry) => {
     const at = [...path, entry[0]];
     checkEntry(entry, at, context.report);
-    return [entry[0], asText(entry[1], at, context)];
+    return [entry[0], asText(entry[1], at, context, CERTIFICATE_VARIABLE)];
   });
 }
 
-/** The one header that a rule's cookies become. It replaces all of the client's. */
+/** The one header that a rule's cookies become, if it has any. It replaces all of the client's. */
 export function readCookies(
   entries: Readonly<Record<string, string>>,
   path: FieldPath,
   context: Context,
-): Header {
-  const { report, options, settle } = context;
+): Header[] {
+  const { report, settle } = context;
   const cookies = Object.entries(entries).sort(([a], [b]) => compareUtf8(a, b));
   for (const cookie of cookies) {
     const at = [...path, cookie[0]];
@@ -72,14 +108,7 @@ export function readCookies(
         'Encode the value, or give each cookie its own entry.',
       );
   }
-  if (cookies.length === 0) {
-    report.warning(
-      'cookies-cleared',
-      path,
-      "An empty map of cookies removes all of the client's.",
-      'Leave cookies out to pass them on.',
-    );
-  }
-  if (cookies.length > 1 && options.emulate) settle(UNSTABLE_ORDER, path, false, undefined);
-  return ['Cookie', asText(cookies.map((cookie) => cookie.join('=')).join('; '), path, context)];
+  if (cookies.length === 0) return [];
+  if (cookies.length > 1) settle(UNSTABLE_ORDER, path, false, undefined);
+  return [['Cookie', asText(cookies.map((cookie) => cookie.join('=')).join('; '), path, context)]];
 }

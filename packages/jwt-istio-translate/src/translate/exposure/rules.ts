@@ -1,35 +1,12 @@
 import type { RuleV1beta1, RuleV2 } from '@pureplane/apirule-convert';
 import { readJwtConfig, readMutatorConfig } from '@pureplane/apirule-convert/internal';
-import { decodeUnreserved } from '../../istio/text-forms.js';
-import type { Context } from '../context.js';
-import { isBalanced } from '../paths/regex-path.js';
-import { REROUTING_MUTATOR, UNMATCHED_ESCAPE } from '../upstream/routes.js';
+import { type Context, reportRefused } from '../context.js';
+import { REROUTING_MUTATOR } from '../upstream/routes.js';
 import { type ExposedRule, OPEN, rulePath, type Translator } from './exposure.js';
 import { type Header, readCookies, readHeaders } from './headers.js';
 
 /** The part of a rule that its version has a say in. */
 export type RuleAccess = Pick<ExposedRule, 'access' | 'routesAnyMethod' | 'isAllow' | 'headers'>;
-
-/** A rule's path as the gateway will see requests for it. */
-export function readPath(
-  written: string,
-  index: number,
-  translator: Translator,
-  { report, settle }: Context,
-): string {
-  const at = rulePath({ index }, 'path');
-  // Oathkeeper's URL puts the path between angle brackets, and the gateway between round ones.
-  const bare = translator === 'v2' || !/[()<>]/.test(written) ? '' : written.replace(/\\.|\[[^\][]*\]/g, '');
-  if (!isBalanced(bare, '(', ')') || (bare !== '' && !isBalanced(written, '<', '>'))) {
-    report.error(
-      'path-invalid',
-      at,
-      'The brackets of the regular expression do not pair up.',
-      'Close each one, and escape a literal one: \\( or \\x3c.',
-    );
-  }
-  return written.includes('%') ? settle(UNMATCHED_ESCAPE, at, decodeUnreserved(written), written) : written;
-}
 
 /** The access of a v1beta2, v2alpha1 or v2 rule. The schema has made sure that it names exactly one kind. */
 export function readAccess({ jwt, extAuth, request }: RuleV2, index: number, context: Context): RuleAccess {
@@ -37,7 +14,17 @@ export function readAccess({ jwt, extAuth, request }: RuleV2, index: number, con
     ? readHeaders(request.headers, rulePath({ index }, 'request', 'headers'), context)
     : [];
   if (request?.cookies)
-    headers.push(readCookies(request.cookies, rulePath({ index }, 'request', 'cookies'), context));
+    headers.push(...readCookies(request.cookies, rulePath({ index }, 'request', 'cookies'), context));
+  if (extAuth?.authorizers?.includes('')) {
+    const message = 'An authorizer has no name, so Istio refuses its policy.';
+    reportRefused(
+      context,
+      'authentication-invalid',
+      rulePath({ index }, 'extAuth', 'authorizers'),
+      message,
+      "Name one of Istio's extensionProviders.",
+    );
+  }
   const access = { ...OPEN, jwt: jwt ?? extAuth?.restrictions, authorizers: extAuth?.authorizers ?? [] };
   return { access, routesAnyMethod: false, isAllow: false, headers };
 }
@@ -86,7 +73,7 @@ export function readLegacyAccess(
         : [],
     );
   const headers = [
-    ...entriesOf('cookie').map((found) => readCookies(...found)),
+    ...entriesOf('cookie').flatMap((found) => readCookies(...found)),
     ...entriesOf('header').flatMap((found) => readHeaders(...found)),
   ];
   return { ...base, access: { ...OPEN, jwt: { authentications, authorizations } }, headers };

@@ -20,6 +20,7 @@ import type { Diagnostic, KubernetesObject, Result } from '@pureplane/core';
 import { hint, hintMembers, isRecord, OBJECTS } from '@pureplane/core/internal';
 import type { Snapshot } from '../../cluster/snapshot.js';
 import type { TranslateCode } from '../../codes.js';
+import type { Traits } from '../upstream/revisions.js';
 import type { Translator } from './exposure.js';
 
 /** The APIRule to enforce: in the version that it really is, and valid under that version's schema. */
@@ -86,15 +87,29 @@ function requireGateway(found: ValidationDiagnostic): ValidationDiagnostic {
   };
 }
 
-/** The controller's checks. For a mere translation, those that leave its meaning clear are only warnings. */
+function isTranslatable({ code, path }: ValidationDiagnostic): boolean {
+  // Nothing is known of what an ExternalGateway serves until its Gateway is there.
+  return TRANSLATABLE.has(code) && path[1] !== 'externalGateway';
+}
+
+/**
+ * The controller's checks. For a mere translation, those that leave its meaning clear are only warnings, unless
+ * it predicts a whole cluster under upstream's controller, which would write nothing.
+ */
 export function validate(
   apiRule: ApiRule,
-  snapshot: Snapshot,
-  options: { jwtHandler: JwtHandler | undefined; limits: ApiRuleLimits; isForCluster: boolean },
+  { cluster }: Snapshot,
+  { pathConflicts, hasDefects }: Traits,
+  {
+    jwtHandler,
+    limits,
+    isForCluster,
+  }: { jwtHandler: JwtHandler | undefined; limits: ApiRuleLimits; isForCluster: boolean },
 ): Diagnostic<TranslateCode>[] {
-  const diagnostics = checkApiRule(apiRule, snapshot.cluster, options);
-  if (options.isForCluster) return diagnostics.map(requireGateway);
+  const diagnostics = checkApiRule(apiRule, cluster, { jwtHandler, limits, pathConflicts });
+  if (isForCluster) return diagnostics.map(requireGateway);
+  const isStrict = hasDefects && cluster.objects.isComplete;
   return diagnostics
     .filter(({ code }) => code !== 'check-not-run')
-    .map((found) => (TRANSLATABLE.has(found.code) ? { ...found, severity: 'warning' } : found));
+    .map((found) => (!isStrict && isTranslatable(found) ? { ...found, severity: 'warning' } : found));
 }

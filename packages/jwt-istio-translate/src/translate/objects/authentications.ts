@@ -3,7 +3,7 @@ import { jsonEqual } from '@pureplane/core/internal';
 import type { JwtRule, RequestAuthentication } from '../../istio/resources.js';
 import type { Context } from '../context.js';
 import { type Exposure, rulePath } from '../exposure/exposure.js';
-import { LOST_AUTHENTICATION, LOST_AUTHENTICATION_IN_ERA, UNSTABLE_ORDER } from '../upstream/policies.js';
+import { LOST_AUTHENTICATION, LOST_AUTHENTICATION_IN_ERA, UNSTABLE_SELECTOR } from '../upstream/policies.js';
 import type { Labeller } from './labels.js';
 import type { Workload } from './workloads.js';
 
@@ -14,7 +14,7 @@ export function buildAuthentications(
   labeller: Labeller,
   context: Context,
 ): RequestAuthentication[] {
-  const { options, settle } = context;
+  const { settle } = context;
   const built: RequestAuthentication[] = [];
   const byRule: RequestAuthentication[] = [];
   for (const rule of rules) {
@@ -35,8 +35,8 @@ export function buildAuthentications(
     byRule.push(authentication);
     if (known) continue;
     built.push(authentication);
-    if (options.emulate === '3.10' && Object.keys(selector?.matchLabels ?? {}).length > 1)
-      settle(UNSTABLE_ORDER, rulePath(rule), false, undefined);
+    if (Object.keys(selector?.matchLabels ?? {}).length > 1)
+      settle(UNSTABLE_SELECTOR, rulePath(rule), false, undefined);
   }
   const at = ['spec', 'rules'];
   return settle(LOST_AUTHENTICATION, at, settle(LOST_AUTHENTICATION_IN_ERA, at, built, byRule), byRule);

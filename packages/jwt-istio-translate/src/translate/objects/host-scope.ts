@@ -32,7 +32,7 @@ export function hostScopeOf(
   });
   // The CUSTOM policy passes over a host with a port, so the ALLOW policy must not take one.
   if (isPassThrough && rule.access.authorizers.length > 0) {
-    if (isIsolated || options.isPlanned || options.emulate)
+    if (isIsolated || options.isPlanned || context.reproduces(BYPASSED_AUTHORIZER))
       return settle(BYPASSED_AUTHORIZER, rulePath(rule), scopeOf(hosts), undefined);
     report.warning(
       'policy-host-unscoped',

@@ -29,9 +29,9 @@ export interface Labeller {
 /** The labels for an APIRule's objects. It reports a name that does not fit them. */
 export function createLabeller(
   { name, namespace: home }: Exposure,
-  { options, report, settle }: Context,
+  { traits, report, settle }: Context,
 ): Labeller {
-  const isLegacy = options.emulate === 'v1beta2-era';
+  const isLegacy = traits.labels === 'joined';
   const owner = isLegacy ? `${name}.${home}` : name;
   const at = ['metadata', 'name'];
   if (name === '') {

@@ -1,12 +1,13 @@
 import type { JwtAuthorization } from '@pureplane/apirule-convert';
 import { apiRuleKeyOf } from '@pureplane/apirule-convert/internal';
+import { labelsKey } from '../../cluster/selector-index.js';
 import { hasOther } from '../../cluster/tenancy.js';
 import { merge } from '../../collections.js';
 import { INGRESS_PRINCIPAL, OATHKEEPER_PRINCIPAL, SCOPE_CLAIMS } from '../../istio/kyma.js';
 import type { AuthorizationPolicy, PolicyRule, PolicySource } from '../../istio/resources.js';
 import type { Context } from '../context.js';
-import type { ExposedRule, Exposure } from '../exposure/exposure.js';
-import { MISSING_POLICY, MISSING_POLICY_IN_ERA } from '../upstream/policies.js';
+import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
+import { COLLIDING_POLICIES, MISSING_POLICY, MISSING_POLICY_IN_ERA } from '../upstream/policies.js';
 import { operationsOf, policyPathsOf } from './first-match.js';
 import { hashOperations, hashSelector } from './hash.js';
 import { hostScopeOf } from './host-scope.js';
@@ -88,7 +89,26 @@ export function buildPolicies(
     if (inClusterCallers.length > 0)
       add({ rules: [{ from: [{ source: { principals: [...inClusterCallers] } }] }] }, hashOperations(), 0);
   }
-  return policies;
+  const overwriting = exposure.translator === 'v2' ? undefined : findOverwriting(workloads);
+  if (!overwriting || !context.settle(COLLIDING_POLICIES, rulePath(overwriting), false, undefined))
+    return policies;
+  const identityOf = ({ metadata: { labels } }: AuthorizationPolicy): string =>
+    `${labels[HASH_LABEL]}:${labels[INDEX_LABEL]}`;
+  return [...new Map(policies.map((policy) => [identityOf(policy), policy])).values()];
+}
+
+/** A rule whose policy upstream would hash as it does an earlier rule's: same Pods, same methods, same path in a policy. */
+function findOverwriting(workloads: readonly Workload[]): ExposedRule | undefined {
+  const seen = new Set<string>();
+  for (const { service, selector, rules } of workloads) {
+    const pods = labelsKey(service.namespace, selector?.matchLabels ?? {});
+    for (const rule of rules) {
+      const key = `${pods} ${rule.methods.toSorted()} ${rule.path === '/.*' ? '/*' : rule.path}`;
+      if (seen.has(key)) return rule;
+      seen.add(key);
+    }
+  }
+  return undefined;
 }
 
 /** Who a rule's policies admit. During a migration that is also whatever Oathkeeper passes on. */

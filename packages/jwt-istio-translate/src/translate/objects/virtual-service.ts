@@ -3,6 +3,7 @@ import { clusterHost, OATHKEEPER } from '../../istio/kyma.js';
 import type { HttpRoute, VirtualService } from '../../istio/resources.js';
 import type { Context } from '../context.js';
 import type { ExposedRule, Exposure } from '../exposure/exposure.js';
+import { checkRouteRegex } from '../exposure/paths.js';
 import type { Labeller } from './labels.js';
 import { routedRules, routeUri } from './routing.js';
 
@@ -42,6 +43,7 @@ function buildRoute(
 ): HttpRoute {
   const { hosts, cors, ownsCors } = exposure;
   const uri = routeUri(rule, exposure, context);
+  if ('regex' in uri && uri.regex !== rule.path) checkRouteRegex(uri.regex, rule, context);
   const target = rule.access.via === 'oathkeeper' ? OATHKEEPER : rule.service;
   const [host = ''] = hosts;
   const set = { 'x-forwarded-host': host.startsWith('*.') ? '%REQ(:AUTHORITY)%' : host };

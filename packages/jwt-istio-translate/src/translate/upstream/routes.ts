@@ -1,3 +1,4 @@
+import { hint, option } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import type { StringMatch } from '../../istio/resources.js';
 import type { ExposedRule, Exposure, OathkeeperAccess } from '../exposure/exposure.js';
@@ -14,6 +15,7 @@ export const HIDDEN_ROUTE: Defect<Exposure, RoutedRule[]> = {
   code: 'upstream-route-hidden',
   flaw: "keeps one route per path and lets some routes take every method, so a later rule's requests get a 404 or are handled by an earlier rule, even without their token",
   instead: 'Each rule gets the requests with its own methods.',
+  remedy: 'Move to v2, which gives each rule its own route, or use each path in one rule only.',
   upstream: (ours, { translator, rules }) =>
     translator === 'v2'
       ? ours
@@ -27,6 +29,7 @@ export const UNESCAPED_LITERAL: Defect<ExposedRule, StringMatch> = {
   code: 'upstream-literal-unescaped',
   flaw: "copies the path's dots, dollars, plus signs and brackets into a regular expression, so the route misses it or takes other paths",
   instead: 'They are escaped.',
+  remedy: 'Write {*} in place of the segment that has such a character.',
   upstream: (ours, { path }) =>
     'regex' in ours && /[.$+()]/.test(path) ? { regex: templateToRegex(path, (text) => text) } : ours,
 };
@@ -35,6 +38,7 @@ export const UNMATCHED_ESCAPE: Defect<string, string> = {
   code: 'upstream-escape-unmatched',
   flaw: 'keeps a percent escape that the gateway decodes before it matches, so no request meets the rule',
   instead: 'The escape is decoded.',
+  remedy: 'Write the character itself instead of its escape.',
   upstream: (_, written) => written,
 };
 
@@ -42,6 +46,7 @@ const MISMATCH = {
   code: 'upstream-path-mismatched',
   flaw: 'reads the path as a regular expression in the route but as exact text, a prefix or a suffix in the policy, so requests that the rule covers get a 403 or a 404',
   instead: 'Route and policy are made to agree, and a final star means a prefix.',
+  remedy: 'Use exact paths or /.*, or move to v2, where /api/{**} is a prefix.',
 } as const;
 
 export const MISMATCHED_ROUTE: Defect<{ path: string; translator: Exposure['translator'] }, StringMatch> = {
@@ -63,15 +68,17 @@ export const MISMATCHED_RULE_PATH: Defect<ExposedRule, string> = {
 export const EXPANDED_HEADER: Defect<string, string> = {
   code: 'upstream-header-expanded',
   flaw: 'passes a percent sign in a header or cookie to Envoy, which takes it for the start of a variable',
-  instead: 'The value stays text; set envoyVariables if a variable is meant.',
+  instead: 'The value stays text.',
+  remedy: /* @__PURE__ */ (() =>
+    hint`Take the percent sign out of the value, or set ${option('envoyVariables')} if a variable is meant.`)(),
   upstream: (_, written) => written,
 };
 
 export const REROUTING_MUTATOR: Defect<OathkeeperAccess, ExposedRule['access']> = {
   code: 'upstream-mutator-reroutes',
-  only: 'v1beta2-era',
   flaw: 'sends an allow or no_auth rule that has mutators to Oathkeeper, which answers 404 or 500',
   instead: 'The route goes to the Service, and the mutators are ignored.',
+  remedy: 'Remove the mutators, or use noop.',
   upstream: (ours, viaOathkeeper) => (viaOathkeeper.mutators.length > 0 ? viaOathkeeper : ours),
 };
 
@@ -79,6 +86,7 @@ export const DROPPED_AUTHENTICATOR: Defect<Exposure, OathkeeperAccess['authentic
   code: 'upstream-authenticator-dropped',
   flaw: 'routes to Oathkeeper but, with the Istio handler, gives it only noop and oauth2_introspection, so other strategies get a 404',
   instead: 'The Rule has every strategy.',
+  remedy: 'Use jwt, no_auth, noop or oauth2_introspection.',
   upstream: (ours, { translator }) =>
     translator === 'ory'
       ? ours
