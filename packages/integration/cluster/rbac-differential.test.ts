@@ -1,21 +1,15 @@
 import { createRbacAuthorizer, handleAccessReview } from '@pureplane/authz-audit-chain';
-import { makeAccessReview, makeBinding, makeRole } from '@pureplane/authz-audit-chain/testing';
+import { makeAccessReview } from '@pureplane/authz-audit-chain/testing';
 import { unwrap } from '@pureplane/core';
 import fc from 'fast-check';
 import { expect, it, onTestFinished } from 'vitest';
 import { anyPolicy, anyRequest } from '../../authz-audit-chain/test/policies.js';
-import { listObjects } from '../../examples/src/kubernetes/list.js';
 import { startCluster } from '../support/cluster.js';
-import { create, mapConcurrently, namespaceNamed } from '../support/cluster-objects.js';
-import { eventually } from '../support/process.js';
+import { mapConcurrently } from '../support/cluster-objects.js';
+import { dumpRbac, install, setApart } from '../support/rbac.js';
 
 const POLICIES = Math.ceil(fc.readConfigureGlobal().numRuns * 0.3);
 const REVIEWS_EACH = 100;
-const KINDS = ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'];
-
-/** Gives a case its own subjects, namespaces, roles and bindings, so that all can share one server. */
-const setApart = (value, index) =>
-  JSON.parse(JSON.stringify(value).replace(/\b(ada|bob|eve|ops|x|y|r\d|b\d+|__proto__)\b/g, `$1-${index}`));
 
 /** The server lists missing roles in the order of a Go map. */
 const withSortedReason = ({ reason = '', ...status }) => ({
@@ -35,28 +29,11 @@ it('answers random reviews under random policies as the server’s RBAC does', a
   const ask = async (body) =>
     (await client.call('POST', '/apis/authorization.k8s.io/v1/subjectaccessreviews', { body })).status;
 
-  const policy = cases.flatMap(([objects]) => objects);
-  const namespaces = new Set(policy.flatMap(({ metadata }) => metadata.namespace ?? []));
-  await mapConcurrently([...namespaces], (name) => create(client, namespaceNamed(name)));
-  await mapConcurrently(policy, (object) => create(client, object));
-
-  // The server caches each kind in order, so once it knows the last of each, it knows them all.
-  for (const namespace of [undefined, 'default']) {
-    const [name, rules] = [`last-${namespace}`, [{ verbs: ['get'], resources: ['pods'] }]];
-    await create(client, makeRole({ name, namespace, rules }));
-    await create(
-      client,
-      makeBinding({ name, namespace, [namespace ? 'role' : 'clusterRole']: name, users: [name] }),
-    );
-    const review = makeAccessReview({ user: { name }, verb: 'get', resource: 'pods', namespace });
-    await eventually(async () => expect((await ask(review)).allowed).toBe(true));
-  }
-
-  const stored = await listObjects(
+  await install(
     client,
-    KINDS.map((kind) => ({ group: 'rbac.authorization.k8s.io', kind })),
+    cases.flatMap(([objects]) => objects),
   );
-  const rbac = unwrap(createRbacAuthorizer(stored));
+  const rbac = unwrap(createRbacAuthorizer(await dumpRbac(client)));
   const reviews = cases.flatMap(([objects, requests]) =>
     requests.map((request) => [objects, makeAccessReview(request)]),
   );

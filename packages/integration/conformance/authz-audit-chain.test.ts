@@ -1,10 +1,15 @@
 import {
   alwaysAllowGroups,
+  authorizeRequest,
   buildBootstrapPolicy,
+  buildForbiddenStatus,
+  compareRbac,
+  createKcpAuthorizer,
   createRbacAuthorizer,
   handleAccessReview,
   union,
 } from '@pureplane/authz-audit-chain';
+import { makeBinding } from '@pureplane/authz-audit-chain/testing';
 import { unwrap } from '@pureplane/core';
 import { describe, expect, it } from 'vitest';
 import { readData } from '../support/conformance-data.js';
@@ -36,26 +41,74 @@ describe('the answers recorded from kube-apiserver', () => {
     }
   });
 
-  it('has nothing to report about the policy but its dangling bindings', () => {
+  it('has nothing to report about the policy but its dangling bindings and false wildcards', () => {
     const codes = createRbacAuthorizer([dump]).diagnostics.map(({ code }) => code);
-    expect(new Set(codes)).toEqual(new Set(['role-missing']));
+    expect(new Set(codes)).toEqual(new Set(['role-missing', 'rule-unmatchable']));
   });
 });
 
-describe("the bootstrap policy's share of Kubernetes' defaults", () => {
-  const sorted = (rule) =>
-    Object.fromEntries(Object.entries(rule).map(([key, list]) => [key, list.toSorted()]));
-  const ours = buildBootstrapPolicy('0.32').filter(
-    ({ metadata }) => !metadata.name.startsWith('system:kcp:'),
-  );
+describe('what kcp 0.32 was recorded to do', () => {
+  const { options, objects, globalObjects, cases } = JSON.parse(readData('authz/recorded-kcp.json'));
+  const isBootstrap = ({ metadata }) => metadata.annotations['kcp.io/cluster'] === 'system:admin';
+  const ours = buildBootstrapPolicy('0.32');
 
-  it.each(ours)('has $kind $metadata.name as the server does', ({ kind, metadata, rules, subjects }) => {
-    const theirs = dump.items.find(
-      (object) => object.kind === kind && object.metadata.name === metadata.name,
-    );
-    expect({ rules: rules?.map(sorted), subjects }).toEqual({
-      rules: theirs.rules?.map(sorted),
-      subjects: theirs.subjects,
+  describe.each([
+    ['its own bootstrap policy', objects],
+    ['ours', [...ours, ...objects.filter((object) => !isBootstrap(object))]],
+  ])('with %s', (_name, given) => {
+    const kcp = unwrap(createKcpAuthorizer(given, { ...options, globalObjects }));
+
+    it.each(cases)('$name', ({ request, expected, orderDependent }) => {
+      const { decision, reason, rejection, review, annotations, trace } = authorizeRequest(kcp, request);
+      const allowed = decision === 'Allowed';
+      const refusal = allowed
+        ? rejection
+        : (rejection ?? buildForbiddenStatus(trace.at(-1).attributes, reason));
+      const stable = (value) =>
+        JSON.parse(JSON.stringify(value), (_key, text) =>
+          orderDependent && typeof text === 'string' ? text.replace(/(?<=RBAC: allowed).*/, '') : text,
+        );
+      expect(
+        stable({
+          allowed,
+          status: refusal?.code ?? expected.status,
+          message: refusal?.message,
+          review,
+          annotations,
+        }),
+      ).toEqual(stable(expected));
     });
   });
+
+  it('has the same bootstrap policy', () => {
+    const theirs = objects.filter(isBootstrap);
+    const names = (list) =>
+      list
+        .map(({ kind, metadata, roleRef, subjects }) =>
+          [kind, metadata.namespace, metadata.name, roleRef?.name, subjects?.map(({ name }) => name)].join(),
+        )
+        .sort();
+    // Each role goes to a user of its own, so that the rules of unbound ones are compared too.
+    const probes = theirs
+      .filter(({ kind }) => kind.endsWith('Role'))
+      .map(({ metadata: { name, namespace } }) =>
+        makeBinding({
+          name: `probe-${name}`,
+          namespace,
+          [namespace ? 'role' : 'clusterRole']: name,
+          users: [name],
+        }),
+      );
+    expect(names(ours)).toEqual(names(theirs));
+    expect(unwrap(compareRbac([...theirs, ...probes], [...ours, ...probes]))).toEqual({
+      changes: [],
+      unjudged: [],
+    });
+  });
+});
+
+it('replaces the default policy of the dump by the table', () => {
+  const own = manifests.filter(({ metadata }) => !metadata.labels?.['kubernetes.io/bootstrapping']);
+  expect(own).toHaveLength(67);
+  expect(unwrap(compareRbac([dump], own, { bootstrap: 'auto', aggregation: 'compute' })).changes).toEqual([]);
 });

@@ -1,9 +1,9 @@
 import type { NewObject, Result } from '@pureplane/core';
 import { checkOptions, compareUtf8, FLAG, remember, succeed } from '@pureplane/core/internal';
-import { buildGrant, mergeRules, ruleFor, subjectOf } from '../explain/least-privilege.js';
+import { mergeRules, ruleFor, subjectOf } from '../explain/least-privilege.js';
 import type { AuthzCode } from '../model/codes.js';
-import type { Placement } from '../policy/manifests.js';
-import { type Rule, ruleKey, type Subject } from '../policy/objects.js';
+import { buildGrant, type Placement } from '../policy/manifests.js';
+import { type Rule, ruleKey, type Subject, toPolicyRule } from '../policy/objects.js';
 import type { AuditRecord } from './event.js';
 import { isIterable, notRecords, questionsOf, Skipped } from './questions.js';
 
@@ -58,6 +58,8 @@ export function draftRoles(
   }
   const objects = [...drafts]
     .sort(([a], [b]) => compareUtf8(a, b))
-    .flatMap(([, { placement, rules, subject }]) => buildGrant(placement, mergeRules(rules), subject));
+    .flatMap(([, { placement, rules, subject }]) =>
+      buildGrant(placement, mergeRules(rules).map(toPolicyRule), subject),
+    );
   return succeed(objects, skipped.toDiagnostics());
 }

@@ -129,7 +129,8 @@ describe('draftRoles', () => {
       fc.property(anyRequests, anyRequests, (log, probes) => {
         const drafted = unwrap(draftRoles(log.map((request) => logged(request))));
         const { value: rbac, diagnostics } = createRbacAuthorizer(drafted);
-        expect(diagnostics).toEqual([]);
+        // The log has requests for things that do not exist, such as pods in the group apps.
+        expect(diagnostics.filter(({ code }) => code !== 'rule-unmatchable')).toEqual([]);
         expect(unwrap(draftRoles(log.toReversed().map((request) => logged(request))))).toEqual(drafted);
         for (const asked of [...log, ...probes]) {
           expect(rbac.authorize(asked).decision === 'Allowed').toBe(

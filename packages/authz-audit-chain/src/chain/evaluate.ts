@@ -27,8 +27,8 @@ export interface Ask extends TraceDecisionOptions {
 export type Flow<T> = Generator<Ask, T, Evaluation>;
 
 function start(authorizer: AsyncAuthorizer, ask: Ask, recorder: TraceStep): Eventually<Verdict> {
-  const { attributes, cluster, deepReview } = ask;
-  return guardAuthorizer(authorizer)(attributes, { cluster, deepReview, recorder });
+  const { attributes, cluster, deepReview, apiExport } = ask;
+  return guardAuthorizer(authorizer)(attributes, { cluster, deepReview, apiExport, recorder });
 }
 
 function finish(ask: Ask, { decision, reason, error }: Verdict, steps: TraceStep[]): Evaluation {

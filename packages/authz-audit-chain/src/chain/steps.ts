@@ -89,8 +89,8 @@ export function tracedStep<Question>(key: string, audited: boolean, inner: Step<
     if (context.recorder === undefined) return inner(question, context);
     const recorder = openStep(key, audited);
     context.recorder.steps.push(recorder);
-    const { cluster, deepReview, asked } = context;
-    return andThen(inner(question, { cluster, deepReview, recorder, asked }), (verdict) => {
+    const { cluster, deepReview, apiExport, asked } = context;
+    return andThen(inner(question, { cluster, deepReview, apiExport, recorder, asked }), (verdict) => {
       closeStep(recorder, verdict);
       return verdict;
     });

@@ -124,8 +124,10 @@ describe('the fix', () => {
           expect(fix === undefined).toBe(decision === 'Allowed');
           if (!fix) continue;
           const isStarred = [request.verb, request.apiGroup, request.resource].includes('*');
+          // The group apps serves neither pods nor secrets.
+          const isUnreal = request.apiGroup === 'apps';
           expect([fix.sufficient, rbacOf(fix.objects).authorize(request).decision]).toEqual(
-            isStarred ? [false, 'NoOpinion'] : [true, 'Allowed'],
+            isStarred || isUnreal ? [false, 'NoOpinion'] : [true, 'Allowed'],
           );
         }
       }),

@@ -82,7 +82,7 @@ export function formatTrace(trace: readonly Evaluation[]): string {
  * console.log(formatExplanation(unwrap(explainDecision(rbac, attributes))));
  */
 export function formatExplanation(explanation: Explanation): string {
-  const { nearMisses, fix } = explanation;
+  const { grant, nearMisses, fix } = explanation;
   const section = (title: string, items: readonly string[]): string[] =>
     items.length > 0 ? [title, ...items.map((item) => toLine(`- ${item}`))] : [];
   const objects = (fix?.objects ?? []).map((object) => {
@@ -91,6 +91,9 @@ export function formatExplanation(explanation: Explanation): string {
   });
   return [
     formatTrace([explanation]),
+    ...(grant?.aggregatedFrom
+      ? [toLine(`${formatRef(grant.role)} has the rule from ${formatRef(grant.aggregatedFrom)}.`)]
+      : []),
     ...section(
       'Near misses:',
       nearMisses.map(({ message }) => message),

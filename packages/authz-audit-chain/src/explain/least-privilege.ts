@@ -1,9 +1,7 @@
-import type { NewObject } from '@pureplane/core';
 import { append, compareUtf8, isDnsLabel } from '@pureplane/core/internal';
 import { combinedResource, type RequestAttributes, type User } from '../model/attributes.js';
 import { splitServiceAccount } from '../model/names.js';
-import { bindingManifest, type Placement, roleManifest } from '../policy/manifests.js';
-import { NO_RULE, type Rule, ruleKey, type Subject, toPolicyRule } from '../policy/objects.js';
+import { NO_RULE, type Rule, ruleKey, type Subject } from '../policy/objects.js';
 
 /**
  * The rule that allows one request and as little else as RBAC can express. There is none for a request that
@@ -56,11 +54,4 @@ export function subjectOf({ name }: User): Subject | undefined {
   const account = splitServiceAccount(name);
   if (account) return { kind: 'ServiceAccount', name: account.name, namespace: account.namespace };
   return name === '' ? undefined : { kind: 'User', name };
-}
-
-/** A role and the binding that gives it to one subject. Distinct names stay distinct when made valid. */
-export function buildGrant(placement: Placement, rules: readonly Rule[], subject: Subject): NewObject[] {
-  const name = placement.name.replace(/[/%~]/g, (character) => `~${character.charCodeAt(0).toString(16)}`);
-  const role = roleManifest({ ...placement, name }, rules.map(toPolicyRule));
-  return [role, bindingManifest({ ...placement, name }, { kind: role.kind, name }, [subject])];
 }

@@ -1,11 +1,11 @@
 import { formatRef, type ObjectRef } from '@pureplane/core';
-import { quote } from '@pureplane/core/internal';
+import { quote, remember } from '@pureplane/core/internal';
 import { combinedResource, type RequestAttributes, type User } from '../model/attributes.js';
 import { BINDING_PREFIX, splitServiceAccount } from '../model/names.js';
 import type { Requirement } from '../policy/inspector.js';
 import { covers, coversName, coversPath, coversResource, ruleAllows } from '../policy/match.js';
 import { type Rule, rbacRef, roleRefOf } from '../policy/objects.js';
-import { bindingsFor, type Finding, grantsAllowing } from './survey.js';
+import { bindingsFor, type Finding, grantsAllowing } from '../policy/survey.js';
 
 /** The kinds of near miss, the likeliest cause of a refusal first. */
 export const NEAR_MISS_KINDS = [
@@ -37,6 +37,8 @@ export type NearMiss = {
 /** The kind of a miss, and the end of a sentence that starts with the binding. */
 type Miss = readonly [kind: NearMiss['kind'], predicate: string];
 
+type RoleMiss = Miss | 'allows' | 'unrelated';
+
 /** Enough to see one word in `ingress` and `ingresses`, or in `policy` and `policies`. */
 const PLURAL_ENDING = /[eisy]{1,6}$/;
 
@@ -52,8 +54,9 @@ export function findNearMisses({ policies, users, attributes }: Requirement): Ne
       role,
     });
   };
+  const byRole = new Map<readonly Rule[], RoleMiss>();
   for (const found of bindingsFor(policies, users)) {
-    const miss = missOfBinding(found, attributes);
+    const miss = missOfBinding(found, attributes, byRole);
     if (miss) add(found, miss);
   }
   const names = new Set(users.flatMap(lookalikes));
@@ -69,9 +72,15 @@ export function findNearMisses({ policies, users, attributes }: Requirement): Ne
   return misses;
 }
 
-function missOfBinding({ binding, policy, rules }: Finding, request: RequestAttributes): Miss | undefined {
+/** `byRole` keeps what was found of each role, since one may be large and bound many times. */
+function missOfBinding(
+  { binding, policy, rules }: Finding,
+  request: RequestAttributes,
+  byRole: Map<readonly Rule[], RoleMiss>,
+): Miss | undefined {
+  const judged = rules && remember(byRole, rules, () => missOfRole(rules, request));
   if (binding.namespace !== '' && binding.namespace !== request.namespace) {
-    if (!rules?.some((rule) => ruleAllows(rule, request))) return undefined;
+    if (judged !== 'allows') return undefined;
     const where =
       request.namespace === ''
         ? 'a request without one needs a ClusterRoleBinding'
@@ -82,8 +91,15 @@ function missOfBinding({ binding, policy, rules }: Finding, request: RequestAttr
     const problem = policy.hasRole(binding) ? 'is past the limit maxAggregationSteps' : 'does not exist';
     return ['dangling-binding', `applies to the user, but that role ${problem}`];
   }
+  return typeof judged === 'object' ? judged : undefined;
+}
+
+function missOfRole(rules: readonly Rule[], request: RequestAttributes): RoleMiss {
+  if (rules.some((rule) => ruleAllows(rule, request))) return 'allows';
   const misses = rules.map((rule) => missOfRule(rule, request));
-  return NEAR_MISS_KINDS.map((kind) => misses.find((miss) => miss?.[0] === kind)).find(Boolean);
+  return (
+    NEAR_MISS_KINDS.map((kind) => misses.find((miss) => miss?.[0] === kind)).find(Boolean) ?? 'unrelated'
+  );
 }
 
 function list(values: readonly string[]): string {

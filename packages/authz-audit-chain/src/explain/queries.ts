@@ -1,22 +1,43 @@
-import type { LimitOptions, ObjectRef, Result } from '@pureplane/core';
-import { resolveLimits, succeed } from '@pureplane/core/internal';
+import type { LimitOptions, Result } from '@pureplane/core';
+import {
+  checkOptions,
+  createReporter,
+  FLAG,
+  fail,
+  hint,
+  option,
+  resolveLimits,
+  succeed,
+  WorkBudget,
+} from '@pureplane/core/internal';
 import type { Attributes, UserInfo } from '../model/attributes.js';
 import type { AsyncAuthorizer, AuthorizationOptions } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
-import { createRuleCopier, type PolicyRule, rbacRef, roleRefOf, type Subject } from '../policy/objects.js';
-import { bindingsOfUser, requirementsOf } from './inspect.js';
-import { type Finding, grantsAllowing } from './survey.js';
+import { coversName } from '../policy/match.js';
+import {
+  type Binding,
+  createRuleCopier,
+  type Origin,
+  type PolicyRule,
+  type Rule,
+  type Subject,
+} from '../policy/objects.js';
+import { isNeverNamespaced, REQUEST_VERBS } from '../policy/resources.js';
+import { type Finding, grantsAllowing, type Reach } from '../policy/survey.js';
+import { bindingsOfUser, inspectQuestion } from './inspect.js';
+import { type QuestionOptions, toRealRequest } from './question.js';
 
 /** One rule that one binding gives one subject. It holds in the binding's namespace, or else everywhere. */
-export type Permission = {
+export type Permission = Origin & {
   subject: Subject;
-  binding: ObjectRef;
-  role: ObjectRef;
   rule: PolicyRule;
   /** The logical cluster of the binding, or `''`. */
   cluster: string;
 };
+
+/** Options of {@link whoCan}. */
+export interface WhoCanOptions extends QuestionOptions, Reach, LimitOptions<AuthzLimits> {}
 
 /** Options of {@link whatCan}. */
 export interface WhatCanOptions extends AuthorizationOptions, LimitOptions<AuthzLimits> {
@@ -24,18 +45,20 @@ export interface WhatCanOptions extends AuthorizationOptions, LimitOptions<Authz
   readonly namespace?: string | undefined;
 }
 
-function toPermission({ subject, binding, cluster }: Finding, rule: PolicyRule): Permission {
-  return {
-    subject: { ...subject },
-    binding: rbacRef(binding),
-    role: roleRefOf(binding),
-    rule,
-    cluster,
-  };
+/** The work of listing one grant. It keeps the result of one call within the heap. */
+const GRANT_COST = 25;
+
+function toPermission(
+  { subject, binding, policy, cluster }: Finding,
+  rule: Rule,
+  copy: (rule: Rule) => PolicyRule,
+): Permission {
+  return { subject: { ...subject }, ...policy.originOf(binding, rule), rule: copy(rule), cluster };
 }
 
 /**
- * Every subject that RBAC allows an action, once for each binding that does. With kcp these are the 05
+ * Every subject that RBAC allows an action, once for each binding that does. Without a namespace or a name
+ * that means in all and for all; `anywhere` and `anyName` add the narrower grants. With kcp these are the 05
  * steps' answers: a gate may still refuse a user, which `explainDecision` tells.
  *
  * @example
@@ -44,16 +67,55 @@ function toPermission({ subject, binding, cluster }: Finding, rule: PolicyRule):
 export function whoCan(
   authorizer: AsyncAuthorizer,
   action: Omit<Attributes, 'user'>,
-  options: AuthorizationOptions = {},
+  options: WhoCanOptions = {},
 ): Result<Permission[], AuthzCode> {
-  const requirements = requirementsOf(authorizer, action, options);
-  if (!requirements.ok) return requirements;
-  const copy = createRuleCopier();
-  return succeed(
-    requirements.value.flatMap(({ policies, attributes }) =>
-      Array.from(grantsAllowing(policies, attributes), (found) => toPermission(found, copy(found.rule))),
-    ),
-  );
+  checkOptions<Reach>(options, { anywhere: FLAG, anyName: FLAG });
+  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
+  const inspected = inspectQuestion(authorizer, action, options);
+  if (!inspected.ok) return inspected;
+  const { diagnostics } = inspected;
+  const [report, copy, budget] = [createReporter(diagnostics), createRuleCopier(), new WorkBudget(limits)];
+  const [
+    {
+      catalog,
+      requirement: { attributes },
+    },
+  ] = inspected.value;
+  toRealRequest(attributes, catalog, report.warning);
+  const { resourceRequest, apiGroup, resource, namespace, name, verb, subresource } = attributes;
+  const hasNamespaces =
+    resourceRequest && !(REQUEST_VERBS.includes(verb) && isNeverNamespaced(catalog.get(apiGroup, resource)));
+  const hasNames = resourceRequest && (verb !== 'create' || subresource !== '');
+  const reach = {
+    anywhere: hasNamespaces && (options.anywhere || namespace === ''),
+    anyName: resourceRequest && (options.anyName || (hasNames && name === '')),
+  };
+  const permissions: Permission[] = [];
+  const narrower = { anywhere: new Set<Binding>(), anyName: new Set<Binding>() };
+  for (const { requirement } of inspected.value) {
+    for (const found of grantsAllowing(requirement.policies, requirement.attributes, reach)) {
+      const { binding, rule } = found;
+      if (!budget.charge(GRANT_COST)) return fail([budget.refusal('Listing the grants')]);
+      if (!options.anywhere && binding.namespace !== '' && binding.namespace !== namespace)
+        narrower.anywhere.add(binding);
+      else if (!options.anyName && !coversName(rule, name)) narrower.anyName.add(binding);
+      else permissions.push(toPermission(found, rule, copy));
+    }
+  }
+  for (const [key, where] of [
+    ['anywhere', 'in one namespace'],
+    ['anyName', 'for some names'],
+  ] as const) {
+    const { size } = narrower[key];
+    if (size > 0)
+      report.warning(
+        'grants-narrower',
+        [],
+        `Bindings that allow this only ${where} are left out: ${size}.`,
+        hint`Pass ${option(key)} to list them.`,
+      );
+  }
+  return succeed(permissions, diagnostics);
 }
 
 /**
@@ -80,7 +142,7 @@ export function whatCan(
     (found.rules ?? [])
       // A request for a URL has no namespace, so a RoleBinding never gives one.
       .filter((rule) => found.binding.namespace === '' || rule.nonResourceURLs.length === 0)
-      .map((rule) => toPermission(found, copy(rule))),
+      .map((rule) => toPermission(found, rule, copy)),
   );
-  return succeed(permissions);
+  return succeed(permissions, bindings.diagnostics);
 }

@@ -151,12 +151,12 @@ describe('objects', () => {
     const kcp = kcpOf('0.32', []);
     const after = (type, object, store) => {
       expect(kcp.update({ type, object }, { store }).ok).toBe(true);
-      const { decision, trace } = authorizeRequest(kcp, {
+      const { decision, rejection, trace } = authorizeRequest(kcp, {
         user: ada,
         method: 'GET',
         url: '/clusters/root:team/api/v1/pods',
       });
-      return `${decision} ${trace[0].cluster} ${trace[0].decidedBy}`;
+      return rejection?.code ?? `${decision} ${trace[0].cluster} ${trace[0].decidedBy}`;
     };
     expect(after('ADDED', team[0], 'global')).toBe('NoOpinion team 02-content');
     expect(after('ADDED', team[1])).toBe('Allowed team 05-local');
@@ -168,7 +168,7 @@ describe('objects', () => {
     expect(kcp.update({ type: 'MODIFIED', object: { ...apiBinding, status: 1 } }).ok).toBe(false);
     expect(kcp.authorize(getPods, inTeam).decision).toBe('NoOpinion');
     expect(after('DELETED', apiBinding)).toBe('Allowed team 05-local');
-    expect(after('DELETED', team[0], 'global')).toBe('NoOpinion root:team 01-requiredgroups');
+    expect(after('DELETED', team[0], 'global')).toBe(404);
   });
 });
 
@@ -200,7 +200,7 @@ describe('ahead of the chain', () => {
     const kcp = kcpOf('0.32', inactive);
     expect(get(kcp, '/api/v1/pods', inTeam)).toMatchObject({
       decision: 'Denied',
-      reason: 'logical cluster is marked inactive',
+      reason: 'logicalclusters.core.kcp.io "team" is forbidden: logical cluster is marked inactive',
       rejection: { code: 403 },
     });
     expect(get(kcp, '/openapi/v3', inTeam).decision).toBe('Allowed');

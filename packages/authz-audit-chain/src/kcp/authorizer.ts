@@ -28,6 +28,7 @@ import { type Inquiry, inquire } from './inquiry.js';
 import { createLoader, type ShardOptions } from './load.js';
 import { type KcpProfile, PROFILE } from './names.js';
 import { Shard } from './shard.js';
+import { virtualStep } from './virtual.js';
 
 /** A member of kcp's outermost union. `RBAC` is the numbered chain. */
 export type KcpMember = 'AlwaysAllowGroups' | 'AlwaysAllowPaths' | 'RBAC' | 'Webhook';
@@ -98,6 +99,9 @@ export function createKcpAuthorizer(
     if (typeof inquiry === 'string') return inquiry;
     return {
       requirement: requirementOf(inquiry),
+      catalog: shard.catalog,
+      options,
+      isClusterKnown: shard.has(inquiry.cluster),
       obstacles: () => obstaclesOf(gates, inquiry),
       identityNotes: () => identityNotes(inquiry),
     };
@@ -107,6 +111,7 @@ export function createKcpAuthorizer(
     context.asked?.set(inspector, inquiry.attributes);
     return numbered(inquiry, context);
   });
+  const masters = alwaysAllowGroups().authorize;
   const loaders = {
     local: createLoader(shard, 'local', options),
     global: createLoader(shard, 'global', options),
@@ -121,7 +126,11 @@ export function createKcpAuthorizer(
   for (const review of reviews) review();
 
   const authorizer: AsyncKcpAuthorizer & Inspectable & { [FRONTEND]: Frontend } = {
-    authorize: authorizeWith(chain),
+    authorize: authorizeWith((attributes, context) => {
+      const { apiExport } = context;
+      const step = apiExport ? unionStep([masters, virtualStep(shard, apiExport, chain)]) : chain;
+      return step(attributes, context);
+    }),
     update: (event, where = {}) => {
       checkOptions(where, { store: oneOf('local', 'global') }, TypeError);
       return loadEvent(event, loaders[where.store ?? 'local'], limits);

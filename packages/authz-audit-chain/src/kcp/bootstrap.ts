@@ -1,7 +1,8 @@
 import type { NewObject } from '@pureplane/core';
 import { checkOptions, required } from '@pureplane/core/internal';
 import { AUTHENTICATED, BINDING_PREFIX, MASTERS, REVIEW_GROUP } from '../model/names.js';
-import { bindingManifest, roleManifest } from '../policy/manifests.js';
+import { buildDefaultPolicy, parseRules } from '../policy/defaults.js';
+import { bindingManifest, buildGrant, roleManifest } from '../policy/manifests.js';
 import type { PolicyRule } from '../policy/objects.js';
 import {
   ADMIN_GROUP,
@@ -36,15 +37,54 @@ function everything(): PolicyRule[] {
   return [on('*', '*', '*'), at('*', '*')];
 }
 
+const EVENT_WRITES = 'create,patch,update|,events.k8s.io|events';
+const CLAIM_BINDING = 'patch,update|resource.k8s.io|resourceclaims/binding';
+
+/** kcp 0.32 is built on Kubernetes 1.36, where these default roles have more rules than in 1.34. */
+const GAINED: Readonly<Record<string, string>> = {
+  'system:aggregate-to-edit': 'create,delete,deletecollection,patch,update|events.k8s.io|events',
+  'system:aggregate-to-view': 'get,list,watch|events.k8s.io|events',
+  'system:controller:pvc-protection-controller': 'update||persistentvolumeclaims/status',
+  'system:controller:resource-claim-controller': CLAIM_BINDING,
+  'system:kube-scheduler': CLAIM_BINDING,
+  'system:monitoring': 'get|/flagz,/statusz',
+  'system:node': EVENT_WRITES,
+};
+
+/** And these have lost their rules for one resource. */
+const LOST: Readonly<Record<string, string>> = {
+  'system:controller:expand-controller': 'services',
+  'system:controller:persistent-volume-binder': 'services',
+  'kube-system/system::leader-locking-kube-controller-manager': 'configmaps',
+  'kube-system/system::leader-locking-kube-scheduler': 'configmaps',
+};
+
 function kubernetesPolicy(profile: KcpProfile): NewObject[] {
-  const selfReviews = [on(REVIEW_GROUP, 'selfsubjectaccessreviews selfsubjectrulesreviews', 'create')];
-  if (profile !== '0.11') selfReviews.push(on('authentication.k8s.io', 'selfsubjectreviews', 'create'));
-  const discovery =
-    '/api /api/* /apis /apis/* /openapi /openapi/* /version /version/ /healthz /livez /readyz';
+  if (profile === '0.11') {
+    const discovery =
+      '/api /api/* /apis /apis/* /openapi /openapi/* /version /version/ /healthz /livez /readyz';
+    return [
+      ...define('cluster-admin', everything(), MASTERS),
+      ...define(
+        'system:basic-user',
+        [on(REVIEW_GROUP, 'selfsubjectaccessreviews selfsubjectrulesreviews', 'create')],
+        AUTHENTICATED,
+      ),
+      ...define('system:discovery', [at(discovery, 'get')], AUTHENTICATED),
+    ];
+  }
+  const evictor = 'device-taint-eviction-controller';
+  const evictorRules = `delete,get,list,watch||pods patch,update||pods/status get,list,watch|resource.k8s.io|deviceclasses,resourceclaims,resourceslices ${EVENT_WRITES}`;
   return [
-    ...define('cluster-admin', everything(), MASTERS),
-    ...define('system:basic-user', selfReviews, AUTHENTICATED),
-    ...define('system:discovery', [at(discovery, 'get')], AUTHENTICATED),
+    ...buildDefaultPolicy(BOOTSTRAP_CLUSTER, (id, rules) => [
+      ...rules.filter(({ resources }) => !resources?.includes(LOST[id] ?? '')),
+      ...parseRules(GAINED[id] ?? ''),
+    ]),
+    ...buildGrant(
+      { name: `system:controller:${evictor}`, cluster: BOOTSTRAP_CLUSTER },
+      parseRules(evictorRules),
+      { kind: 'ServiceAccount', name: evictor, namespace: 'kube-system' },
+    ),
   ];
 }
 
@@ -61,18 +101,15 @@ function externalAdminRules(): PolicyRule[] {
     on('tenancy.kcp.io', 'workspaceauthenticationconfigurations', 'get'),
     on(REVIEW_GROUP, 'subjectaccessreviews', 'create'),
     ...slices('apis.kcp.io', 'apiexportendpointslices'),
-    on('apis.kcp.io', 'apibindings', 'list'),
-    on('apis.kcp.io', 'apiexports apiresourceschemas', 'get'),
-    ...slices('cache.kcp.io', 'clustercachedresourceendpointslices'),
+    ...slices('cache.kcp.io', 'cachedresourceendpointslices'),
     on('migration.kcp.io', 'logicalclusterdumps', 'create'),
     on('migration.kcp.io', 'logicalclustermigrations logicalclustermigrations/status', 'get update patch'),
-    on('apiextensions.k8s.io', 'customresourcedefinitions', 'get create'),
   ];
 }
 
 /**
- * The roles and bindings that kcp puts in the cluster `system:admin`. Of Kubernetes' default policy it has
- * only `cluster-admin`, `system:basic-user` and `system:discovery`: not `admin`, `edit` or `view`.
+ * The roles and bindings that kcp puts in the cluster `system:admin`. For 0.32 that includes all of
+ * Kubernetes' default policy, and for 0.11 only `cluster-admin`, `system:basic-user` and `system:discovery`.
  *
  * @throws A `TypeError` for an unknown profile.
  * @example

@@ -3,13 +3,13 @@ import { ANONYMOUS, BINDING_PREFIX } from '../model/names.js';
 import { DEEP_REVIEW } from './gates.js';
 import { effectiveUsers, ownIdentity, prefixPrincipal, prefixUser } from './identity.js';
 import type { Inquiry, KcpRuling } from './inquiry.js';
-import type { ApiBinding, ApiExport } from './shard.js';
+import type { ApiBinding, ApiExport } from './objects.js';
 
 /** Step 04: the most that the provider of an API lets its consumers do. It grants nothing by itself. */
 export function checkCeiling(inquiry: Inquiry, failClosed: boolean): KcpRuling {
   if (inquiry.isDeep) return { delegate: DEEP_REVIEW };
   const { apiGroup, resource } = inquiry.attributes;
-  const binding = inquiry.workspace.bindingFor(apiGroup, resource);
+  const binding = inquiry.workspace.bindingFor(inquiry.shard, apiGroup, resource);
   if (binding === undefined) return { delegate: 'no relevant binding found', keepReason: inquiry.isLegacy };
   const [apiExport, rival] = inquiry.shard.exportsFor(binding);
   if (apiExport === undefined) return ruleOnMissingExport(binding, inquiry.isLegacy, failClosed);

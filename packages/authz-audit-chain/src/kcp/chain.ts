@@ -83,7 +83,7 @@ export function identityNotes({ users, attributes, cluster, principal }: Inquiry
   }
   if (principal.malformed > 0) {
     notes.push(
-      `Warrants skipped as malformed: ${principal.malformed}. Field names are in lower case, and each value in "extra" is a list.`,
+      `Warrants skipped as malformed: ${principal.malformed}. Each is a JSON object, in which each value of "extra" is a list.`,
     );
   }
   return notes;

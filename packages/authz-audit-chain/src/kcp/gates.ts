@@ -5,6 +5,7 @@ import { anonymous } from './identity.js';
 import { type Inquiry, isMember, type KcpRuling } from './inquiry.js';
 import {
   ADMIN_GROUP,
+  APIS_GROUP,
   BOOTSTRAPPER_GROUP,
   CLUSTER_ADMIN_GROUP,
   EXTERNAL_CLUSTER_ADMIN_GROUP,
@@ -106,7 +107,7 @@ function checkAccess({ cluster, workspace, users, grantee }: Inquiry): KcpRuling
 export function checkSystemCrd({ attributes, cluster }: Inquiry): KcpRuling {
   const { apiGroup, resource, subresource } = attributes;
   if (cluster === '') return NO_CLUSTER;
-  if (apiGroup === 'apis.kcp.io' && subresource === 'status') {
+  if (apiGroup === APIS_GROUP && subresource === 'status') {
     if (resource === 'apibindings')
       return { decision: 'Denied', reason: 'apibinding status updates not permitted' };
     if (resource === 'apiexports')

@@ -57,7 +57,16 @@ describe('effective users', () => {
         'system:kcp:serviceaccount:team:x:bot system:authenticated',
       ],
     ],
-    [bot('a'), ['system:kcp:serviceaccount:a:x:bot system:authenticated', `${ANON} system:cluster:a`]],
+    [bot('a'), ['system:kcp:serviceaccount:a:x:bot system:authenticated', ANON]],
+    [
+      { ...bot('a'), extra: { ...bot('a').extra, [SCOPES]: ['cluster:b'] } },
+      ['system:kcp:serviceaccount:a:x:bot system:authenticated system:cluster:b', `${ANON} system:cluster:b`],
+    ],
+    [
+      holder(warrant({ name: 'bob', extra: { [SCOPES]: ['cluster:team'] } })),
+      [ADA, 'bob system:cluster:team'],
+    ],
+    [holder(warrant({ name: 'bob', Extra: { [SCOPES]: ['cluster:a'] } })), [ADA, 'bob']],
     [
       { ...bot('a'), groups: [] },
       ['system:kcp:serviceaccount:a:x:bot', 'system:anonymous system:unauthenticated'],
@@ -73,18 +82,13 @@ describe('effective users', () => {
     ],
     [holder(warrant({ name: 'bob', uid: '1', note: 'unknown' })), [ADA, 'bob']],
     [holder(warrant(bot())), [ADA]],
-    [
-      holder(warrant(bot('a'))),
-      [ADA, 'system:kcp:serviceaccount:a:x:bot system:authenticated', `${ANON} system:cluster:a`],
-    ],
+    [holder(warrant(bot('a'))), [ADA, 'system:kcp:serviceaccount:a:x:bot system:authenticated', ANON]],
     [
       holder(
         '[]',
         '{',
         warrant({ name: 'bob', extra: { [SCOPES]: 'cluster:a' } }),
         warrant({ name: 'bob', uid: 1 }),
-        ...['User', 'UID', 'Groups'].map((field) => warrant({ name: 'bob', [field]: null })),
-        warrant({ name: 'bob', Extra: { [SCOPES]: ['cluster:a'] } }),
       ),
       [ADA],
     ],

@@ -1,4 +1,4 @@
-import { Fields, getOwn, isRecord, limitExceeded } from '@pureplane/core/internal';
+import { Fields, getOwn, limitExceeded } from '@pureplane/core/internal';
 import { NO_USER, type User } from '../model/attributes.js';
 import type { AuthzLimits } from '../model/limits.js';
 import {
@@ -25,7 +25,6 @@ export interface Warranted extends Principal {
 }
 
 const SCOPE_PREFIX = 'cluster:';
-const WARRANT_FIELDS = ['user', 'uid', 'groups', 'extra'];
 
 /** The values of one of a user's extras. */
 export function extraOf(user: User, key: string): readonly string[] {
@@ -46,7 +45,8 @@ function originsOf(user: User): readonly string[] {
   return extraOf(user, ORIGIN_EXTRA['0.32']);
 }
 
-function soleOrigin(user: User): string | undefined {
+/** The cluster that a user is from, if exactly one is named. */
+export function soleOrigin(user: User): string | undefined {
   const origins = originsOf(user);
   return origins.length === 1 ? origins[0] : undefined;
 }
@@ -70,27 +70,18 @@ export function scopedTo(user: User, cluster: string): User {
   return { ...user, extra: { ...user.extra, [SCOPES_EXTRA]: scopes } };
 }
 
-/** The cluster that a user came from, or else those that all their scopes admit. */
-function homesOf(user: User): string[] {
-  const origin = soleOrigin(user);
-  if (origin !== undefined) return [origin];
+/** The group `system:cluster:<name>` of each cluster that all of a user's scopes admit. */
+function clusterGroupsOf(user: User): string[] {
   const [first = [], ...others] = extraOf(user, SCOPES_EXTRA).map((scopes) => new Set(scopes.split(',')));
   return [...first]
     .filter((scope) => scope.startsWith(SCOPE_PREFIX) && others.every((other) => other.has(scope)))
-    .map((scope) => scope.slice(SCOPE_PREFIX.length));
-}
-
-/** Go's decoder may take `Extra` for `extra`. Ignoring it here would drop the warrant's scopes. */
-function isMiscased(key: string): boolean {
-  return !WARRANT_FIELDS.includes(key) && WARRANT_FIELDS.includes(key.toLowerCase());
+    .map((scope) => `system:${scope}`);
 }
 
 function parseWarrant(text: string): User | undefined {
   let isMalformed = false;
   try {
-    const warrant: unknown = JSON.parse(text);
-    if (isRecord(warrant) && Object.keys(warrant).some(isMiscased)) return undefined;
-    const fields = new Fields(warrant, () => {
+    const fields = new Fields(JSON.parse(text), () => {
       isMalformed = true;
     });
     const extra = fields.map('extra', (entries, key) => entries.texts(key));
@@ -139,12 +130,16 @@ export function readWarrants(root: User, limits: AuthzLimits): Warranted {
   return { user: root, warrants, malformed, excess };
 }
 
-/** A service account as every cluster knows it, in scope or not. Its groups name no cluster, so they go. */
+/** A service account as every cluster knows it, in scope or not. Its own groups name no cluster, so they go. */
 function globalUser(user: User): User | undefined {
   const name = globalName(user);
   return name === undefined
     ? undefined
-    : { ...user, name, groups: isAuthenticated(user) ? [AUTHENTICATED] : [] };
+    : {
+        ...user,
+        name,
+        groups: [...(isAuthenticated(user) ? [AUTHENTICATED] : []), ...clusterGroupsOf(user)],
+      };
 }
 
 /** The identity by which a binding in a cluster can reach a user and nobody else. */
@@ -157,7 +152,9 @@ export function effectiveUsers(principal: Principal, cluster: string): User[] {
   const users: User[] = [];
   const outsiders: User[] = [];
   const visit = ({ user, warrants }: Principal): void => {
-    (isInScope(user, cluster) ? users : outsiders).push(user);
+    if (!isInScope(user, cluster)) outsiders.push(user);
+    else if (user === principal.user) users.push(user);
+    else users.push({ ...user, groups: [...user.groups, ...clusterGroupsOf(user)] });
     const global = globalUser(user);
     if (global) users.push(global);
     for (const warrant of warrants) {
@@ -167,10 +164,7 @@ export function effectiveUsers(principal: Principal, cluster: string): User[] {
   };
   visit(principal);
   const known = outsiders.filter(isAuthenticated);
-  if (known.length > 0) {
-    const homes = known.flatMap(homesOf).map((home) => `system:cluster:${home}`);
-    users.push(anonymous([AUTHENTICATED, ...new Set(homes)]));
-  }
+  if (known.length > 0) users.push(anonymous([AUTHENTICATED, ...clusterGroupsOf(principal.user)]));
   if (known.length < outsiders.length) users.push(anonymous([UNAUTHENTICATED]));
   return users;
 }

@@ -14,7 +14,8 @@ import {
   type Warranted,
 } from './identity.js';
 import { ORIGIN_EXTRA } from './names.js';
-import type { LogicalCluster, Shard, Workspace } from './shard.js';
+import type { LogicalCluster } from './objects.js';
+import type { Shard, Workspace } from './shard.js';
 
 /** A question, with what kcp's steps need to know about it worked out once. */
 export interface Inquiry {

@@ -13,8 +13,10 @@ import type { Findings } from '../model/codes.js';
 import { CLUSTER_ANNOTATION } from '../model/names.js';
 import { applyRbacObject, type Change, type Loader, type Review } from '../policy/load.js';
 import { isRbacKind, type PolicyOptions } from '../policy/read.js';
-import { INACTIVE_ANNOTATION, PATH_ANNOTATION, REQUIRED_GROUPS_ANNOTATION } from './names.js';
-import type { ApiBinding, ApiExport, Shard, StoreName } from './shard.js';
+import { isCrdKind } from '../policy/resources.js';
+import { APIS_GROUP, PATH_ANNOTATION, TENANCY_GROUP } from './names.js';
+import { readApiBinding, readApiExport, readLogicalCluster, readWorkspaceType } from './objects.js';
+import type { Shard, StoreName } from './shard.js';
 
 /** How a shard's objects are read. */
 export interface ShardOptions extends PolicyOptions {
@@ -30,13 +32,16 @@ export interface ShardOptions extends PolicyOptions {
 /** Whether objects of a kind bear on kcp's decisions. */
 function isKcpKind(apiVersion: string, kind: string): boolean {
   if (kind === 'LogicalCluster') return groupOf(apiVersion) === 'core.kcp.io';
-  if (kind === 'APIBinding' || kind === 'APIExport') return groupOf(apiVersion) === 'apis.kcp.io';
-  return isRbacKind(apiVersion, kind);
+  if (kind === 'APIBinding' || kind === 'APIExport') return groupOf(apiVersion) === APIS_GROUP;
+  if (kind === 'WorkspaceType') return groupOf(apiVersion) === TENANCY_GROUP;
+  return isRbacKind(apiVersion, kind) || isCrdKind(apiVersion, kind);
 }
 
 /** Takes objects into one of a shard's two stores. */
 export function createLoader(shard: Shard, store: StoreName, options: ShardOptions): Loader {
   const apply = (object: ClusterObject, change: Change, diagnostics: Findings): Review | undefined => {
+    if (isCrdKind(object.apiVersion, object.kind))
+      return void shard.catalog.apply(object, change === 'delete');
     const cluster = object.metadata.annotations?.[CLUSTER_ANNOTATION] || options.defaultCluster;
     if (!cluster) {
       createReporter(diagnostics, refOf(object)).warning(
@@ -48,7 +53,12 @@ export function createLoader(shard: Shard, store: StoreName, options: ShardOptio
       return undefined;
     }
     const workspace = shard.open(cluster);
-    const target = { store: workspace[store].store, policy: workspace.policies[store], options };
+    const target = {
+      store: workspace[store].store,
+      policy: workspace.policies[store],
+      catalog: shard.catalog,
+      options,
+    };
     const review = isRbacKind(object.apiVersion, object.kind)
       ? applyRbacObject(object, change, target, diagnostics)
       : applyKcpObject(object, change, { shard, store, cluster, options }, diagnostics);
@@ -85,8 +95,12 @@ function applyKcpObject(
     else if (isReadable) write(value);
   };
   if (object.kind === 'APIExport') {
-    const apiExport = { cluster, path, name, policy: readExportPolicy(fields) };
-    set(apiExport, (value) => shard.setApiExport(store, cluster, name, value));
+    set(readApiExport(fields, { cluster, path, name }), (value) =>
+      shard.setApiExport(store, cluster, name, value),
+    );
+  } else if (object.kind === 'WorkspaceType') {
+    const { types } = shard.open(cluster)[store];
+    set(readWorkspaceType(fields), (value) => (value ? types.set(name, value) : types.delete(name)));
   } else if (object.kind === 'LogicalCluster' && name !== 'cluster') {
     report.warning(
       'object-refused',
@@ -95,51 +109,33 @@ function applyKcpObject(
       'Rename it.',
     );
   } else if (object.kind === 'LogicalCluster') {
-    const phase = fields.child('status').text('phase');
-    const requiredGroups = annotations[REQUIRED_GROUPS_ANNOTATION];
-    const logicalCluster = {
-      phase,
-      path,
-      requiredGroups,
-      isInactive: annotations[INACTIVE_ANNOTATION] === 'true',
-    };
-    set(logicalCluster, (value) => shard.setLogicalCluster(store, cluster, value));
+    set(readLogicalCluster(fields, annotations), (value) => shard.setLogicalCluster(store, cluster, value));
   } else if (store === 'local') {
     const binding = readApiBinding(fields, cluster);
     set(binding, (value) => shard.open(cluster).setApiBinding(name, value));
     return () => {
-      if (change === 'delete' || binding.boundResources.length === 0 || shard.exportsFor(binding).length > 0)
+      if (change === 'delete' || binding.boundResources?.length === 0) return;
+      const [apiExport] = shard.exportsFor(binding);
+      if (
+        apiExport &&
+        (binding.boundResources || apiExport.resources.length > 0 || apiExport.policy !== 'local')
+      )
         return;
-      const isClosed = shard.profile === '0.11' || options.failClosedOnMissingExport;
+      // Without a status or an export, nothing says which resources would have to be refused.
+      const isClosed =
+        binding.boundResources && (shard.profile === '0.11' || options.failClosedOnMissingExport);
       const effect = isClosed ? 'its resources are refused' : 'its maximal permission policy is not enforced';
       const wanted = quote(`${binding.exportPath}:${binding.exportName}`);
+      const problem = apiExport ? 'lists no resources and the binding has no status' : 'is in neither store';
       report.warning(
         'export-missing',
         ['spec', 'reference', 'export'],
-        `The APIExport ${wanted} is in neither store, so in cluster ${quote(cluster)} ${effect}.`,
-        isClosed
-          ? hint`Add it to ${OBJECTS}.`
+        `The APIExport ${wanted} ${problem}, so in cluster ${quote(cluster)} ${effect}.`,
+        isClosed || !binding.boundResources
+          ? hint`Add the whole export to ${OBJECTS}.`
           : hint`Add it to ${OBJECTS}, or pass ${option('failClosedOnMissingExport')}.`,
       );
     };
   }
   return undefined;
-}
-
-function readExportPolicy(fields: Fields): ApiExport['policy'] {
-  const spec = fields.child('spec');
-  if (!spec.has('maximalPermissionPolicy')) return 'none';
-  return spec.child('maximalPermissionPolicy').has('local') ? 'local' : 'empty';
-}
-
-function readApiBinding(fields: Fields, cluster: string): ApiBinding {
-  const reference = fields.child('spec').child('reference').child('export');
-  return {
-    exportPath: reference.text('path') || cluster,
-    exportName: reference.text('name'),
-    boundResources: fields.child('status').children('boundResources', (entry) => ({
-      group: entry.text('group'),
-      resource: entry.text('resource'),
-    })),
-  };
 }

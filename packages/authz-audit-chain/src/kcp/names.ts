@@ -8,7 +8,13 @@ export const BOOTSTRAP_CLUSTER = 'system:admin';
 
 export const PATH_ANNOTATION = 'kcp.io/path';
 export const REQUIRED_GROUPS_ANNOTATION = 'authorization.kcp.io/required-groups';
-export const INACTIVE_ANNOTATION = 'core.kcp.io/inactive';
+export const INACTIVE_ANNOTATIONS = ['core.kcp.io/inactive', 'internal.kcp.io/inactive'];
+
+/** The key under which a trace shows the authorizer of an APIExport's virtual workspace. */
+export const VIRTUAL_STEP = 'virtual-workspace';
+
+export const APIS_GROUP = 'apis.kcp.io';
+export const TENANCY_GROUP = 'tenancy.kcp.io';
 
 export const ADMIN_GROUP = 'system:kcp:admin';
 export const BOOTSTRAPPER_GROUP = 'system:kcp:tenancy:workspace-bootstrapper';

@@ -2,33 +2,10 @@ import { remember } from '@pureplane/core/internal';
 import { goQuote } from '../model/go-quote.js';
 import type { AuthzLimits } from '../model/limits.js';
 import { Policy, type PolicyLayout, type Source } from '../policy/policy.js';
+import { ResourceCatalog } from '../policy/resources.js';
 import { RbacStore } from '../policy/store.js';
 import { BOOTSTRAP_CLUSTER, type KcpProfile } from './names.js';
-
-/** What authorization reads of a LogicalCluster. */
-export interface LogicalCluster {
-  readonly phase: string;
-  readonly path: string;
-  readonly requiredGroups: string | undefined;
-  readonly isInactive: boolean;
-}
-
-/** What authorization reads of an APIBinding. */
-export interface ApiBinding {
-  /** The path of the export's workspace, or the binding's own cluster. */
-  readonly exportPath: string;
-  readonly exportName: string;
-  readonly boundResources: readonly { readonly group: string; readonly resource: string }[];
-}
-
-/** What authorization reads of an APIExport. */
-export interface ApiExport {
-  readonly cluster: string;
-  readonly path: string;
-  readonly name: string;
-  /** How much of `spec.maximalPermissionPolicy.local` is there. */
-  readonly policy: 'none' | 'empty' | 'local';
-}
+import type { ApiBinding, ApiExport, GroupResource, LogicalCluster, WorkspaceType } from './objects.js';
 
 /** `local` is this shard's own objects, and `global` the cache of all shards'. */
 export type StoreName = 'local' | 'global';
@@ -37,6 +14,7 @@ export type StoreName = 'local' | 'global';
 export interface Holder extends Source {
   logicalCluster: LogicalCluster | undefined;
   readonly apiExports: Map<string, ApiExport>;
+  readonly types: Map<string, WorkspaceType>;
 }
 
 /** One logical cluster, with the RBAC evaluations that kcp makes in it. */
@@ -44,9 +22,9 @@ export class Workspace {
   readonly local: Holder;
   readonly global: Holder;
   readonly policies: Readonly<Record<'access' | 'ceiling' | StoreName, Policy>>;
-  private readonly apiBindings = new Map<string, ApiBinding>();
+  readonly apiBindings = new Map<string, ApiBinding>();
   private quoted: string | undefined;
-  private bound: Map<string, Map<string, ApiBinding>> | undefined;
+  private bound: { exportRevision: number; byGroup: Map<string, Map<string, ApiBinding>> } | undefined;
 
   constructor(cluster: string, profile: KcpProfile, bootstrap: Source) {
     const { limits } = bootstrap.store;
@@ -55,6 +33,7 @@ export class Workspace {
       store,
       logicalCluster: undefined,
       apiExports: new Map(),
+      types: new Map(),
     });
     const local = holder(cluster === BOOTSTRAP_CLUSTER ? bootstrap.store : new RbacStore(limits));
     const global = holder(new RbacStore(limits));
@@ -83,8 +62,8 @@ export class Workspace {
   }
 
   get isEmpty(): boolean {
-    const holdsNothing = ({ store, logicalCluster, apiExports }: Holder): boolean =>
-      store.isEmpty && logicalCluster === undefined && apiExports.size === 0;
+    const holdsNothing = ({ store, logicalCluster, apiExports, types }: Holder): boolean =>
+      store.isEmpty && logicalCluster === undefined && apiExports.size + types.size === 0;
     return this.apiBindings.size === 0 && holdsNothing(this.local) && holdsNothing(this.global);
   }
 
@@ -95,16 +74,16 @@ export class Workspace {
   }
 
   /** The APIBinding that provides a resource; the last, if several do. */
-  bindingFor(apiGroup: string, name: string): ApiBinding | undefined {
-    if (this.bound === undefined) {
-      this.bound = new Map();
+  bindingFor(shard: Shard, apiGroup: string, name: string): ApiBinding | undefined {
+    if (this.bound?.exportRevision !== shard.exportRevision) {
+      this.bound = { exportRevision: shard.exportRevision, byGroup: new Map() };
       for (const binding of this.apiBindings.values()) {
-        for (const { group, resource } of binding.boundResources) {
-          remember(this.bound, group, () => new Map()).set(resource, binding);
+        for (const { group, resource } of shard.resourcesOf(binding)) {
+          remember(this.bound.byGroup, group, () => new Map()).set(resource, binding);
         }
       }
     }
-    return this.bound.get(apiGroup)?.get(name);
+    return this.bound.byGroup.get(apiGroup)?.get(name);
   }
 }
 
@@ -113,6 +92,9 @@ export class Shard {
   readonly profile: KcpProfile;
   readonly bootstrapPolicy: Policy;
   readonly limits: AuthzLimits;
+  readonly catalog = new ResourceCatalog();
+  /** Grows with every change to an APIExport. */
+  exportRevision = 0;
   private readonly bootstrap: Source;
   private readonly workspaces = new Map<string, Workspace>();
   private readonly clustersByPath = { local: new Map<string, string>(), global: new Map<string, string>() };
@@ -138,6 +120,11 @@ export class Shard {
   /** A workspace to read. An unknown one is empty and is not kept, so that requests cannot fill the memory. */
   workspace(cluster: string): Workspace {
     return this.workspaces.get(cluster) ?? new Workspace(cluster, this.profile, this.bootstrap);
+  }
+
+  /** Whether any object is in the cluster of this name. */
+  has(cluster: string): boolean {
+    return this.workspaces.has(cluster);
   }
 
   /** A workspace to write to. */
@@ -167,6 +154,7 @@ export class Shard {
   setApiExport(store: StoreName, cluster: string, name: string, apiExport: ApiExport | undefined): void {
     const [{ apiExports }, index] = [this.open(cluster)[store], this.exportsByPath[store]];
     const previous = apiExports.get(name);
+    this.exportRevision++;
     if (previous) {
       for (const key of exportKeys(previous)) {
         index.get(key)?.delete(previous);
@@ -179,13 +167,27 @@ export class Shard {
     for (const key of exportKeys(apiExport)) remember(index, key, () => new Set()).add(apiExport);
   }
 
-  /** The exports that a binding could mean, from the first store that has any. */
-  exportsFor({ exportPath, exportName }: ApiBinding): ApiExport[] {
-    const key = `${exportPath}/${exportName}`;
+  /** The exports that a binding could mean. */
+  exportsFor({ exportPath, exportName }: Pick<ApiBinding, 'exportPath' | 'exportName'>): ApiExport[] {
+    return this.exportsBy(`${exportPath}/${exportName}`);
+  }
+
+  /** The exports that share an identity. */
+  exportsWith(identityHash: string): ApiExport[] {
+    return this.exportsBy(identityHash);
+  }
+
+  /** The resources that a binding provides, or will once kcp has reconciled it. */
+  resourcesOf(binding: ApiBinding): readonly GroupResource[] {
+    return binding.boundResources ?? this.exportsFor(binding).flatMap(({ resources }) => resources);
+  }
+
+  /** From the first store that has any. */
+  private exportsBy(key: string): ApiExport[] {
     return [...(this.exportsByPath.local.get(key) ?? this.exportsByPath.global.get(key) ?? [])];
   }
 }
 
-function exportKeys({ cluster, path, name }: ApiExport): string[] {
-  return [`${cluster}/${name}`, `${path || cluster}/${name}`];
+function exportKeys({ cluster, path, name, identityHash }: ApiExport): string[] {
+  return [`${cluster}/${name}`, `${path || cluster}/${name}`, ...(identityHash ? [identityHash] : [])];
 }

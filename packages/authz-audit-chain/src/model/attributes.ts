@@ -1,6 +1,13 @@
 import type { Result } from '@pureplane/core';
 import { isRecord, succeed } from '@pureplane/core/internal';
 import { invalid } from './codes.js';
+import {
+  ANONYMOUS,
+  AUTHENTICATED,
+  serviceAccountGroups,
+  splitServiceAccount,
+  UNAUTHENTICATED,
+} from './names.js';
 
 /** A user as authentication describes them. Nothing adds groups: list `system:authenticated` if it applies. */
 export interface UserInfo {
@@ -133,4 +140,18 @@ export function parseAttributes(input: unknown): Result<RequestAttributes, 'inpu
 /** The resource as a rule names it: `pods`, or `pods/log`. */
 export function combinedResource({ resource, subresource }: RequestAttributes): string {
   return subresource === '' ? resource : `${resource}/${subresource}`;
+}
+
+/** The attributes of a request for a resource. */
+export function resourceAction(fields: Partial<RequestAttributes>): RequestAttributes {
+  return { ...NO_ATTRIBUTES, resourceRequest: true, ...fields };
+}
+
+/** A user with the groups that the server adds when it is impersonated, as `kubectl --as` does. */
+export function asAuthenticated(user: User): User {
+  const account = user.groups.length === 0 ? splitServiceAccount(user.name) : undefined;
+  const groups = account ? serviceAccountGroups(account.namespace) : user.groups;
+  const standing =
+    user.name === ANONYMOUS || groups.includes(UNAUTHENTICATED) ? UNAUTHENTICATED : AUTHENTICATED;
+  return { ...user, groups: groups.includes(standing) ? groups : [...groups, standing] };
 }

@@ -1,8 +1,15 @@
+import type { JsonObject } from '@pureplane/core';
 import { FLAG, type OptionRules } from '@pureplane/core/internal';
 import type { Attributes, RequestAttributes, User } from './attributes.js';
 import type { Status } from './status.js';
 import type { TraceStep } from './trace.js';
 import type { Verdict } from './verdict.js';
+
+/** An APIExport of kcp, by the name of its logical cluster. */
+export interface ApiExportRef {
+  readonly cluster: string;
+  readonly name: string;
+}
 
 /** Where a question is asked. */
 export interface AuthorizationOptions {
@@ -10,6 +17,8 @@ export interface AuthorizationOptions {
   readonly cluster?: string | undefined;
   /** Skips kcp's gates, to ask what RBAC alone grants in the cluster. Never take it from a tenant. */
   readonly deepReview?: boolean | undefined;
+  /** The APIExport through whose virtual workspace the question is asked. Without `cluster`, it is about all. */
+  readonly apiExport?: ApiExportRef | undefined;
 }
 
 /** The values that {@link AuthorizationOptions} may have. */
@@ -39,7 +48,16 @@ export interface Route {
   url: string;
   /** The audit annotations that name the cluster. */
   annotations: Record<string, string>;
+  /** Whether the request is for all of kcp's clusters at once. */
+  isWildcard?: boolean;
+  apiExport?: ApiExportRef;
   rejection?: Status;
+}
+
+/** A refusal that follows an `allow`, unless a deep review in some cluster lifts it. */
+export interface Hurdle {
+  readonly rejection: Status;
+  readonly unless?: { readonly cluster: string; readonly attributes: RequestAttributes };
 }
 
 /**
@@ -50,10 +68,15 @@ export type AnnotationKeys = Map<string, Map<string, readonly [decision: string,
 
 /** What a server does with a request ahead of its authorizers. kcp has one; plain Kubernetes needs none. */
 export interface Frontend {
-  route(cluster: string, url: string): Route;
+  route(cluster: string, url: string, caller: User): Route;
   mayReviewDeeply(caller: User, cluster: string): boolean;
-  /** The user that `caller` becomes, or a sentence on why not. */
-  impersonate(caller: User, target: User, cluster: string): User | string;
+  /** Whether a caller may ask for these groups, whatever RBAC says. */
+  mayImpersonate(caller: User, groups: readonly string[]): boolean;
+  /** The user that `caller` becomes. */
+  impersonate(caller: User, target: User, cluster: string): User;
+  /** What stands between an allowed request and its handler. `body` reads the posted object. */
+  hurdles(route: Route, attributes: RequestAttributes, body: () => JsonObject | undefined): Iterable<Hurdle>;
+  readonly constrainsImpersonation: boolean;
   readonly auditAllReviews: boolean;
   readonly annotationKeys: AnnotationKeys;
 }

@@ -6,6 +6,8 @@ export const REVIEW_GROUP = 'authorization.k8s.io';
 export const ANONYMOUS = 'system:anonymous';
 export const AUTHENTICATED = 'system:authenticated';
 export const UNAUTHENTICATED = 'system:unauthenticated';
+export const SERVICE_ACCOUNTS = 'system:serviceaccounts';
+export const NODES = 'system:nodes';
 export const MASTERS = 'system:masters';
 export const SERVICE_ACCOUNT_PREFIX = 'system:serviceaccount:';
 
@@ -26,7 +28,7 @@ export function serviceAccountUser(namespace: string, name: string): string {
 
 /** The groups that authentication gives a service account, besides `system:authenticated`. */
 export function serviceAccountGroups(namespace: string): string[] {
-  return ['system:serviceaccounts', `system:serviceaccounts:${namespace}`];
+  return [SERVICE_ACCOUNTS, `${SERVICE_ACCOUNTS}:${namespace}`];
 }
 
 /** The service account that a user name stands for, if it is a well-formed one. */

@@ -1,3 +1,6 @@
+import type { RequestAttributes } from './attributes.js';
+import { goQuote } from './go-quote.js';
+
 /** The body with which the API server turns a request down. */
 export type Status = {
   apiVersion: 'v1';
@@ -18,6 +21,9 @@ export type Status = {
 const REASONS = {
   400: 'BadRequest',
   403: 'Forbidden',
+  404: 'NotFound',
+  405: 'MethodNotAllowed',
+  409: 'AlreadyExists',
   422: 'Invalid',
   500: 'InternalError',
   501: 'NotImplemented',
@@ -39,4 +45,18 @@ export function failureStatus(
     ...(details && { details }),
     code,
   };
+}
+
+/** The 403 for an object, or with no resource for a request that names none. */
+export function forbiddenStatus(
+  { apiGroup: group, resource: kind, name }: Pick<RequestAttributes, 'apiGroup' | 'resource' | 'name'>,
+  cause: string,
+): Status {
+  const resource = group === '' ? kind : `${kind}.${group}`;
+  const head = resource === '' ? 'forbidden' : `${resource}${name && ` ${goQuote(name)}`} is forbidden`;
+  return failureStatus(403, `${head}: ${cause}`, {
+    ...(name && { name }),
+    ...(group && { group }),
+    ...(kind && { kind }),
+  });
 }

@@ -21,8 +21,8 @@ export type TraceStep = {
 
 /** One question put to an authorizer, and how it was answered. Only `decision` and `reason` are for the caller. */
 export type Evaluation = Verdict & {
-  /** `review` is the question inside an access review, and `request` the HTTP request itself. */
-  about: 'request' | 'review' | 'impersonation';
+  /** `request` is the HTTP request, `review` the question in its access review, and `admission` one on its body. */
+  about: 'request' | 'review' | 'impersonation' | 'admission';
   /** The prefix of its audit annotations. Without one it leaves none. */
   domain?: string;
   /** The logical cluster, or `''`. */

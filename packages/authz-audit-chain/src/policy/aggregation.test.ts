@@ -94,7 +94,18 @@ describe('a role from a server', () => {
   const dumped = stored(top({ rules: [rule('own')] }));
 
   it('keeps its rules, and gains those of manifests', () => {
-    expect(load([dumped, source('new', { to: 'top' })])).toEqual([['own', 'new'], []]);
+    const roles = [dumped, stored(source('own', { to: 'top' })), source('new', { to: 'top' })];
+    expect(load(roles)).toEqual([['own', 'new'], []]);
+  });
+
+  it('is reported when an edit takes away the source of one of its rules', () => {
+    const edited = { ...source('own', { to: 'top' }), rules: [] };
+    expect(load([dumped, edited])).toEqual([['own'], ['aggregation-stale']]);
+    expect(load([dumped, edited], { aggregation: 'compute' })[0]).toEqual([]);
+    const rbac = createRbacAuthorizer([dumped, stored(source('own', { to: 'top' }))]).value;
+    expect(rbac.update({ type: 'MODIFIED', object: edited }).diagnostics).toMatchObject([
+      { code: 'aggregation-stale' },
+    ]);
   });
 
   it('is not ahead of the controller, unless told to be', () => {
@@ -112,7 +123,7 @@ describe('a role from a server', () => {
     const middle = stored(
       makeRole({ name: 'm', labels: { to: 'top' }, aggregates: { to: 'm' }, rules: [rule('a')] }),
     );
-    expect(load([top(), middle])).toEqual([['a'], []]);
+    expect(load([top(), middle, stored(source('a', { to: 'm' }))])).toEqual([['a'], []]);
   });
 });
 

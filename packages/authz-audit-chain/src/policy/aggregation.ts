@@ -1,7 +1,7 @@
 import { append, compareUtf8, getOwn, remember } from '@pureplane/core/internal';
 import { type LabelRequirement, type Role, type Rule, ruleKey } from './objects.js';
 
-function holds({ key, operator, values }: LabelRequirement, { labels }: Role): boolean {
+function isMet({ key, operator, values }: LabelRequirement, { labels }: Role): boolean {
   const value = getOwn(labels, key);
   if (operator === 'Exists') return value !== undefined;
   if (operator === 'DoesNotExist') return value === undefined;
@@ -13,11 +13,13 @@ function holds({ key, operator, values }: LabelRequirement, { labels }: Role): b
  * select each other take cubic time, so steps are counted, and past the limit nothing is aggregated.
  */
 export class Aggregation {
-  private readonly roles: readonly Role[];
+  readonly roles: readonly Role[];
   private readonly hasManifests: boolean;
   private readonly byLabel = new Map<string, Role[]>();
   private readonly keys = new Map<Rule, string>();
   private readonly results = new Map<Role, readonly Rule[]>();
+  private readonly suppliers = new Map<Role, Map<string, Role>>();
+  private inquirer: Aggregation | undefined;
   private stepsLeft: number;
 
   constructor(clusterRoles: Iterable<Role>, maxSteps: number) {
@@ -41,7 +43,7 @@ export class Aggregation {
         (other) =>
           this.spend(Math.max(1, cost)) &&
           other !== role &&
-          selector.every((requirement) => holds(requirement, other)),
+          selector.every((requirement) => isMet(requirement, other)),
       );
     });
   }
@@ -58,6 +60,23 @@ export class Aggregation {
     if (!this.hasManifests) return role.rules;
     const rules = remember(this.results, role, () => this.collect(role));
     return this.isPastLimit ? undefined : rules;
+  }
+
+  /** The first role without selectors of its own from which a rule reaches an aggregated one. */
+  supplierOf(root: Role, rule: Rule): Role | undefined {
+    const suppliers = remember(this.suppliers, root, () => {
+      // A copy has its own steps, so that asking why never takes a rule away.
+      this.inquirer ??= new Aggregation(this.roles, this.stepsLeft);
+      const found = new Map<string, Role>();
+      const reached = new Set([root]);
+      for (const role of reached) {
+        for (const source of this.inquirer.sourcesOf(role)) reached.add(source);
+        if (role.selectors.length > 0) continue;
+        for (const [key] of this.inquirer.listedRules(role)) if (!found.has(key)) found.set(key, role);
+      }
+      return found;
+    });
+    return suppliers.get(remember(this.keys, rule, () => ruleKey(rule)));
   }
 
   private spend(steps: number): boolean {

@@ -1,25 +1,45 @@
 import { type Diagnostic, formatRef } from '@pureplane/core';
 import { createReporter, hint, limitExceeded, option } from '@pureplane/core/internal';
 import type { AuthzCode, Findings } from '../model/codes.js';
-import { type Binding, type Role, rbacRef, roleRefOf } from './objects.js';
+import { isDefault, isDefaultRole } from './defaults.js';
+import { reportDeadRules } from './lint.js';
+import { type Binding, kindOf, type Role, type Rule, rbacRef, roleRefOf } from './objects.js';
 import type { Policy } from './policy.js';
+import { BOOTSTRAP_HINT, type PolicyOptions } from './read.js';
+import type { ResourceCatalog } from './resources.js';
 import type { RbacStore } from './store.js';
 
-/** Reports a binding that grants nothing, or an aggregated role whose rules are not the ones that it lists. */
+/** Where an object is kept, and what is needed to judge it. */
+export interface Target {
+  readonly store: RbacStore;
+  /** Where the store's bindings find their roles. */
+  readonly policy: Policy;
+  readonly catalog: ResourceCatalog;
+  readonly options: PolicyOptions;
+}
+
+/** Reports a binding or a rule that grants nothing, or an aggregated role whose rules are not those that it lists. */
 export function reviewRbacObject(
   object: Role | Binding,
-  store: RbacStore,
-  policy: Policy,
+  { store, policy, catalog }: Target,
   diagnostics: Findings,
 ): void {
   if (object.type === 'role') {
     if (object.selectors.length > 0) reviewAggregate(object, store, diagnostics);
+    else if (!isDefault(object.manifest))
+      reportDeadRules(object, catalog, createReporter(diagnostics, rbacRef(object)).warning);
   } else if (!policy.hasRole(object)) {
+    const role = roleRefOf(object);
+    const isKnown =
+      isDefaultRole(role.namespace ?? '', role.name) &&
+      role.kind === kindOf({ type: 'role', namespace: role.namespace ?? '' });
     createReporter(diagnostics, rbacRef(object)).warning(
       'role-missing',
       ['roleRef'],
-      `The binding grants nothing, since ${formatRef(roleRefOf(object))} is not in the policy.`,
-      'Add the role, or correct roleRef. Only a RoleBinding can refer to a Role.',
+      isKnown
+        ? `The binding grants nothing here, since ${formatRef(role)} is not in the policy. Every real cluster has that role.`
+        : `The binding grants nothing, since ${formatRef(role)} is not in the policy.`,
+      isKnown ? BOOTSTRAP_HINT : 'Add the role, or correct roleRef. Only a RoleBinding can refer to a Role.',
     );
   } else if (policy.rulesOf(object) === undefined) {
     diagnostics.push(pastLimit(object, store));
@@ -33,7 +53,7 @@ function pastLimit(object: Role | Binding, { limits }: RbacStore): Diagnostic<Au
 }
 
 /** Looks one level deep only, so that a long chain of roles loads in linear time. */
-function reviewAggregate(role: Role, store: RbacStore, diagnostics: Findings): void {
+export function reviewAggregate(role: Role, store: RbacStore, diagnostics: Findings): void {
   if (!role.stored && role.rules.length === 0) return;
   const { aggregation } = store;
   const report = createReporter(diagnostics, rbacRef(role));
@@ -46,13 +66,20 @@ function reviewAggregate(role: Role, store: RbacStore, diagnostics: Findings): v
     return;
   }
   if (role.stored) {
-    if ([...selected].every((key) => listed.has(key))) return;
-    const message = 'It lacks rules of the roles that it selects. Its rules are used as the server has them.';
+    const supplied = keysOf(aggregation.sourcesOf(role));
+    const isOrphan = ([key, rule]: [string, Rule]): boolean =>
+      !supplied.has(key) && !aggregation.supplierOf(role, rule);
+    const lacks = ![...selected].every((key) => listed.has(key));
+    if (!lacks && !aggregation.listedRules(role).some(isOrphan)) return;
+    const problem = lacks
+      ? 'lacks rules of the roles that it selects'
+      : 'has rules that the roles it selects do not, and may lose them';
+    const remedy = hint`If you edited one of those roles, pass ${option('aggregation', 'compute')}. Otherwise give them all, and check that the aggregation controller runs.`;
     report.warning(
       'aggregation-stale',
       ['rules'],
-      message,
-      hint`Check that the aggregation controller runs, or pass ${option('aggregation', 'compute')}.`,
+      `It ${problem}. Its rules are used as the server has them.`,
+      remedy,
     );
   } else if (![...listed].every((key) => selected.has(key))) {
     const message = 'It lists rules that the roles it selects do not. Aggregation overwrites its own rules.';

@@ -1,6 +1,8 @@
 import type { RequestAttributes, User } from '../model/attributes.js';
 import type { AsyncAuthorizer, AuthorizationOptions } from '../model/authorizer.js';
 import type { Policy } from './policy.js';
+import type { PolicyOptions } from './read.js';
+import type { ResourceCatalog } from './resources.js';
 
 /** A question that RBAC has to allow. */
 export interface Requirement {
@@ -27,6 +29,11 @@ export interface Obstacle {
 export interface Inspection {
   /** The question that the policy itself is asked, once all gates are passed. */
   readonly requirement: Requirement;
+  readonly catalog: ResourceCatalog;
+  /** How the policy's objects were read. */
+  readonly options: PolicyOptions;
+  /** False if kcp has no object in the cluster that was asked about. */
+  readonly isClusterKnown: boolean;
   /** Every gate that would refuse, even behind another that does. */
   obstacles(): Obstacle[];
   /** Sentences on why the bindings that count are not simply those of the user. */

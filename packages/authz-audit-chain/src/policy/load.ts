@@ -14,10 +14,8 @@ import {
 } from '@pureplane/core/internal';
 import type { AuthzCode, Findings } from '../model/codes.js';
 import type { AuthzLimits } from '../model/limits.js';
-import { reviewRbacObject } from './findings.js';
-import type { Policy } from './policy.js';
-import { identify, type PolicyOptions, readRbacObject } from './read.js';
-import type { RbacStore } from './store.js';
+import { reviewAggregate, reviewRbacObject, type Target } from './findings.js';
+import { identify, readRbacObject } from './read.js';
 
 /** One event of a Kubernetes watch. */
 export interface WatchEvent {
@@ -80,13 +78,14 @@ export function loadEvent(event: unknown, loader: Loader, limits: AuthzLimits): 
   return conclude(undefined, diagnostics.items);
 }
 
-/** Applies one role or binding to a store. `policy` is where the store's bindings find their roles. */
+/** Applies one role or binding to a store. */
 export function applyRbacObject(
   object: ClusterObject,
   change: Change,
-  { store, policy, options }: { store: RbacStore; policy: Policy; options: PolicyOptions },
+  target: Target,
   diagnostics: Findings,
 ): Review | undefined {
+  const { store, options } = target;
   const read = change === 'delete' ? undefined : readRbacObject(object, options, store.limits, diagnostics);
   if (read === undefined) {
     // A version that cannot be read must not leave the one before it in force.
@@ -96,9 +95,24 @@ export function applyRbacObject(
   }
   const previous = store.put(read);
   // The index of objects knows copies by their metadata, and not those that a default puts in one place.
-  if (change === 'list' && previous && !jsonEqual(previous, read)) {
+  if (
+    change === 'list' &&
+    previous &&
+    !jsonEqual({ ...previous, manifest: null }, { ...read, manifest: null })
+  ) {
     const message = 'It is given more than once, with different content. The last one counts.';
     createReporter(diagnostics, refOf(object)).warning('object-duplicate', [], message, 'Remove the other.');
   }
-  return () => reviewRbacObject(read, store, policy, diagnostics);
+  const isEdit =
+    change === 'put' &&
+    object.kind === 'ClusterRole' &&
+    previous?.type === 'role' &&
+    previous.stored &&
+    !object.metadata.resourceVersion;
+  return () => {
+    reviewRbacObject(read, target, diagnostics);
+    // No controller will follow an edit that did not come from the server.
+    for (const role of isEdit ? store.aggregation.roles : [])
+      if (role.stored && role.selectors.length > 0) reviewAggregate(role, store, diagnostics);
+  };
 }

@@ -42,3 +42,14 @@ export function bindingManifest(
     })),
   };
 }
+
+/** A role and the binding that gives it to one subject. Distinct names stay distinct when made valid. */
+export function buildGrant(
+  placement: Placement,
+  rules: readonly PolicyRule[],
+  subject: Subject,
+): NewObject[] {
+  const name = placement.name.replace(/[/%~]/g, (character) => `~${character.charCodeAt(0).toString(16)}`);
+  const role = roleManifest({ ...placement, name }, rules);
+  return [role, bindingManifest({ ...placement, name }, { kind: role.kind, name }, [subject])];
+}

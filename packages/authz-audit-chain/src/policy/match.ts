@@ -1,8 +1,25 @@
 import { combinedResource, type RequestAttributes } from '../model/attributes.js';
 import type { Rule } from './objects.js';
 
+const MAX_SCANNED = 32;
+const MEMBERS: unique symbol = /* @__PURE__ */ Symbol('members');
+
+/** A list of a rule. A long one carries its entries as a set too. */
+type Entries = readonly string[] & { readonly [MEMBERS]?: ReadonlySet<string> };
+
+/** Makes a look-up in a list take constant time, however long the list is. */
+export function indexEntries(list: readonly string[]): Entries {
+  return list.length > MAX_SCANNED ? Object.defineProperty(list, MEMBERS, { value: new Set(list) }) : list;
+}
+
+/** Whether a list holds exactly this value. */
+export function holds(list: Entries, value: string): boolean {
+  return list.length > MAX_SCANNED && list[MEMBERS] ? list[MEMBERS].has(value) : list.includes(value);
+}
+
 /** Whether a list of verbs or API groups holds a value, or the wildcard. */
-export function covers(list: readonly string[], value: string): boolean {
+export function covers(list: Entries, value: string): boolean {
+  if (list.length > MAX_SCANNED) return holds(list, value) || holds(list, '*');
   for (const entry of list) if (entry === value || entry === '*') return true;
   return false;
 }
@@ -10,12 +27,12 @@ export function covers(list: readonly string[], value: string): boolean {
 /** The only wildcard with a slash is a star before a subresource: `pods/*` names the subresource `*`. */
 export function coversResource({ resources }: Rule, request: RequestAttributes): boolean {
   if (covers(resources, combinedResource(request))) return true;
-  return request.subresource !== '' && resources.includes(`*/${request.subresource}`);
+  return request.subresource !== '' && holds(resources, `*/${request.subresource}`);
 }
 
 /** Names have no wildcard. */
 export function coversName({ resourceNames }: Rule, name: string): boolean {
-  return resourceNames.length === 0 || resourceNames.includes(name);
+  return resourceNames.length === 0 || holds(resourceNames, name);
 }
 
 /** Stars at the end of a URL make it a prefix; one in the middle is a star. */

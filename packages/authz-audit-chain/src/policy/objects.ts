@@ -1,5 +1,5 @@
 import type { ObjectRef } from '@pureplane/core';
-import { remember } from '@pureplane/core/internal';
+import { type ClusterObject, remember } from '@pureplane/core/internal';
 import { RBAC_GROUP } from '../model/names.js';
 
 /** One rule of a role, as it stands in a manifest. */
@@ -45,6 +45,7 @@ export interface Role {
   readonly selectors: readonly (readonly LabelRequirement[])[];
   /** Whether it came from a server, whose controller has had its say. */
   readonly stored: boolean;
+  readonly manifest: ClusterObject;
 }
 
 /** A RoleBinding, or with `namespace` empty a ClusterRoleBinding. */
@@ -55,7 +56,16 @@ export interface Binding {
   readonly roleKind: string;
   readonly roleName: string;
   readonly subjects: readonly Subject[];
+  readonly manifest: ClusterObject;
 }
+
+/** Where a permission comes from. */
+export type Origin = {
+  binding: ObjectRef;
+  role: ObjectRef;
+  /** The ClusterRole that supplies the rule, if `role` is aggregated. */
+  aggregatedFrom?: ObjectRef;
+};
 
 export const RBAC_VERSION = `${RBAC_GROUP}/v1`;
 
@@ -97,4 +107,9 @@ export function createRuleCopier(): (rule: Rule) => PolicyRule {
 /** A text that is equal for identical rules. */
 export function ruleKey({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }: Rule): string {
   return JSON.stringify([verbs, apiGroups, resources, resourceNames, nonResourceURLs]);
+}
+
+/** The number of entries in a rule. */
+export function sizeOf({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }: Rule): number {
+  return verbs.length + apiGroups.length + resources.length + resourceNames.length + nonResourceURLs.length;
 }

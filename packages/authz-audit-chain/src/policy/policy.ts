@@ -5,7 +5,7 @@ import { joinErrors, type Verdict } from '../model/verdict.js';
 import { compareGrants, describeGrant, earlier, type Grant } from './grants.js';
 import { IndexCache } from './index-cache.js';
 import { ruleAllows } from './match.js';
-import type { Binding, Rule } from './objects.js';
+import { type Binding, type Origin, type Rule, rbacRef, roleRefOf } from './objects.js';
 import type { RuleIndex } from './rule-index.js';
 import { grantsOf, type Holdings, type RbacStore, type Scope } from './store.js';
 
@@ -29,6 +29,15 @@ export interface PolicyLayout {
 
 /** Up to this many bindings of one subject, trying each is faster than an index. */
 const MAX_SCANNED = 4;
+
+/** From this many rules and URLs on, a role that refuses is not read again for the same request. */
+const LARGE_ROLE = 32;
+
+/** What one decision has learnt of a scope's roles. */
+interface Scan {
+  readonly dangling: Grant[];
+  refusing: Set<string> | undefined;
+}
 
 /** What the bindings of a scope give any of the users, each once. */
 export function holdingsOf(scope: Scope | undefined, users: readonly User[]): Holdings[] {
@@ -86,6 +95,16 @@ export class Policy {
     return merged;
   }
 
+  /** The binding and the role that give a rule, and for an aggregated role the one that supplied it. */
+  originOf(binding: Binding, rule: Rule): Origin {
+    const origin = { binding: rbacRef(binding), role: roleRefOf(binding) };
+    for (const { store } of binding.roleKind === 'ClusterRole' ? this.layout.roles : []) {
+      const supplier = store.supplierOf(binding.roleName, rule);
+      if (supplier) return { ...origin, aggregatedFrom: rbacRef(supplier) };
+    }
+    return origin;
+  }
+
   /** Whether a binding's role exists. Unlike `rulesOf`, it sets off no aggregation. */
   hasRole(binding: Binding): boolean {
     const namespace = roleNamespace(binding);
@@ -115,10 +134,11 @@ export class Policy {
     missing: string[],
   ): string | undefined {
     for (const { cluster, store } of sources) {
-      const dangling: Grant[] = [];
+      const scan: Scan = { dangling: [], refusing: undefined };
+      const { dangling } = scan;
       let first: Grant | undefined;
       for (const holdings of holdingsOf(store.scopes.get(namespace), users)) {
-        first = earlier(first, this.firstAllowing(holdings, request, dangling));
+        first = earlier(first, this.firstAllowing(holdings, request, scan));
       }
       if (first && this.layout.qualifiesNames) return describeGrant(first, `${cluster}:`);
       if (first) {
@@ -131,21 +151,25 @@ export class Policy {
     return undefined;
   }
 
-  private firstAllowing(
-    holdings: Holdings,
-    request: RequestAttributes,
-    dangling: Grant[],
-  ): Grant | undefined {
+  private firstAllowing(holdings: Holdings, request: RequestAttributes, scan: Scan): Grant | undefined {
     const index = holdings.grants.length > MAX_SCANNED ? this.indexOf(holdings) : undefined;
     if (index) {
       const found = index.find(request);
-      if (found === undefined) for (const grant of index.dangling) dangling.push(grant);
+      if (found === undefined) for (const grant of index.dangling) scan.dangling.push(grant);
       return found;
     }
     for (const grant of grantsOf(holdings)) {
-      const rules = this.rulesOf(grant.binding);
-      if (rules === undefined) dangling.push(grant);
-      else for (const rule of rules) if (ruleAllows(rule, request)) return grant;
+      const { binding } = grant;
+      if (scan.refusing?.has(`${binding.roleKind}/${binding.roleName}`)) continue;
+      const rules = this.rulesOf(binding);
+      if (rules === undefined) scan.dangling.push(grant);
+      let size = 0;
+      for (const rule of rules ?? []) {
+        if (ruleAllows(rule, request)) return grant;
+        size += 1 + rule.nonResourceURLs.length;
+      }
+      if (size >= LARGE_ROLE)
+        scan.refusing = (scan.refusing ?? new Set()).add(`${binding.roleKind}/${binding.roleName}`);
     }
     return undefined;
   }

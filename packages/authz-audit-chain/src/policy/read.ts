@@ -18,6 +18,8 @@ import {
 import type { Findings } from '../model/codes.js';
 import type { AuthzLimits } from '../model/limits.js';
 import { isPathSegment, RBAC_GROUP } from '../model/names.js';
+import { reportUnknownFields } from './lint.js';
+import { indexEntries } from './match.js';
 import {
   type Binding,
   type LabelRequirement,
@@ -47,6 +49,9 @@ export const POLICY_OPTIONS: OptionRules<PolicyOptions> = {
 
 export const NAMESPACE_HINT: Hint = /* @__PURE__ */ (() =>
   hint`Set metadata.namespace, or pass ${option('defaultNamespace')}.`)();
+
+export const BOOTSTRAP_HINT: Hint = /* @__PURE__ */ (() =>
+  hint`Pass ${option('bootstrap', '1.34')} to add what every cluster has.`)();
 
 const KINDS = ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'];
 
@@ -90,24 +95,40 @@ export function readRbacObject(
     const remedy = 'Correct the field. Until then the object grants nothing.';
     report.warning('object-refused', path, `${message} The API server would refuse the object.`, remedy);
   };
-  if (object.apiVersion !== RBAC_VERSION) refuse(['apiVersion'], `Only ${RBAC_VERSION} is served.`);
-  checkName(id.name, ['metadata', 'name'], refuse);
-  const fields = new Fields(object, refuse);
-  const { name, namespace } = id;
-  const read: Role | Binding =
-    id.type === 'binding'
-      ? readBinding(fields, name, namespace, refuse)
-      : {
-          type: 'role',
-          name,
-          namespace,
-          labels: object.metadata.labels ?? {},
-          rules: fields.children('rules', (rule) => readRule(rule, namespace, refuse)),
-          selectors:
-            namespace === '' && options.aggregation !== 'stored' ? readSelectors(fields, refuse) : [],
-          stored: options.aggregation !== 'compute' && Boolean(object.metadata.resourceVersion),
-        };
+  const read = parseRbacObject(object, id, options, refuse);
+  if (faults <= limits.maxDiagnostics) reportUnknownFields(object, report.warning);
   return faults > 0 ? undefined : read;
+}
+
+/** Reads a role or a binding as far as it can be read, and tells `refuse` what the server would refuse. */
+export function parseRbacObject(
+  manifest: ClusterObject,
+  { name, namespace }: Pick<Role, 'name' | 'namespace'>,
+  { aggregation }: PolicyOptions,
+  refuse: OnFault,
+): Role | Binding {
+  if (manifest.apiVersion !== RBAC_VERSION) refuse(['apiVersion'], `Only ${RBAC_VERSION} is served.`);
+  checkName(name, ['metadata', 'name'], refuse);
+  const fields = new Fields(manifest, refuse);
+  if (manifest.kind.endsWith('Binding')) {
+    const roleRef = fields.child('roleRef');
+    const roleName = roleRef.text('name');
+    checkName(roleName, ['roleRef', 'name'], refuse);
+    checkGroup(roleRef, RBAC_GROUP, refuse);
+    const subjects = fields.children('subjects', (subject) => readSubject(subject, namespace, refuse));
+    // A wrong `roleRef.kind` is let through: it resolves to no role, and the reason of a refusal then says so.
+    return { type: 'binding', name, namespace, roleKind: roleRef.text('kind'), roleName, subjects, manifest };
+  }
+  return {
+    type: 'role',
+    name,
+    namespace,
+    labels: manifest.metadata.labels ?? {},
+    rules: fields.children('rules', (rule) => readRule(rule, namespace, refuse)),
+    selectors: namespace === '' && aggregation !== 'stored' ? readSelectors(fields, refuse) : [],
+    stored: aggregation !== 'compute' && Boolean(manifest.metadata.resourceVersion),
+    manifest,
+  };
 }
 
 function checkName(name: string, path: FieldPath, refuse: OnFault): void {
@@ -116,7 +137,8 @@ function checkName(name: string, path: FieldPath, refuse: OnFault): void {
 }
 
 function readRule(fields: Fields, namespace: string, refuse: OnFault): Rule {
-  const list = (key: keyof Rule): readonly string[] => (fields.has(key) ? fields.texts(key) : NO_RULE[key]);
+  const list = (key: keyof Rule): readonly string[] =>
+    fields.has(key) ? indexEntries(fields.texts(key)) : NO_RULE[key];
   const rule = {
     verbs: list('verbs'),
     apiGroups: list('apiGroups'),
@@ -167,16 +189,6 @@ export function readRequirement(fields: Fields): LabelRequirement {
 function isValidRequirement({ key, operator, values }: LabelRequirement): boolean {
   const operators = values.length > 0 ? ['In', 'NotIn'] : ['Exists', 'DoesNotExist'];
   return operators.includes(operator) && isLabelKey(key) && values.every(isLabelValue);
-}
-
-/** A wrong `roleRef.kind` is let through: it resolves to no role, and the reason of a refusal then says so. */
-function readBinding(fields: Fields, name: string, namespace: string, refuse: OnFault): Binding {
-  const roleRef = fields.child('roleRef');
-  const roleName = roleRef.text('name');
-  checkName(roleName, ['roleRef', 'name'], refuse);
-  checkGroup(roleRef, RBAC_GROUP, refuse);
-  const subjects = fields.children('subjects', (subject) => readSubject(subject, namespace, refuse));
-  return { type: 'binding', name, namespace, roleKind: roleRef.text('kind'), roleName, subjects };
 }
 
 function readSubject(fields: Fields, bindingNamespace: string, refuse: OnFault): Subject {

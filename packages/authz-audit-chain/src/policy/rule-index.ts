@@ -2,7 +2,7 @@ import { append } from '@pureplane/core/internal';
 import { combinedResource, type RequestAttributes } from '../model/attributes.js';
 import { earlier, type Grant } from './grants.js';
 import { ruleAllows } from './match.js';
-import { type Binding, type Rule, ruleKey } from './objects.js';
+import { type Binding, type Rule, ruleKey, sizeOf } from './objects.js';
 
 interface Entry {
   readonly rule: Rule;
@@ -59,14 +59,21 @@ export class RuleIndex {
 
   private add(entry: Entry): void {
     const { verbs, apiGroups, resources, resourceNames, nonResourceURLs } = entry.rule;
-    this.size +=
-      verbs.length + apiGroups.length + resources.length + resourceNames.length + nonResourceURLs.length;
-    for (const verb of verbs) append(this.verbs, verb, entry);
-    for (const group of apiGroups) append(this.apiGroups, group, entry);
-    for (const resource of resources)
-      append(this.resources, resource.startsWith('*') ? '*' : resource, entry);
-    for (const name of resourceNames.length > 0 ? resourceNames : ['*']) append(this.names, name, entry);
-    for (const url of nonResourceURLs) append(this.paths, url.endsWith('*') ? '*' : url, entry);
+    const post = (postings: Postings, keys: readonly string[]): void => {
+      for (const key of new Set(keys)) append(postings, key, entry);
+    };
+    this.size += sizeOf(entry.rule);
+    post(this.verbs, verbs);
+    post(this.apiGroups, apiGroups);
+    post(
+      this.resources,
+      resources.map((resource) => (resource.startsWith('*') ? '*' : resource)),
+    );
+    post(this.names, resourceNames.length > 0 ? resourceNames : ['*']);
+    post(
+      this.paths,
+      nonResourceURLs.map((url) => (url.endsWith('*') ? '*' : url)),
+    );
   }
 }
 

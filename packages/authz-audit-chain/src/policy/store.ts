@@ -64,6 +64,20 @@ export class RbacStore {
     return role?.selectors.length ? this.aggregation.rulesOf(role) : role?.rules;
   }
 
+  get({
+    type,
+    namespace,
+    name,
+  }: Pick<Role | Binding, 'type' | 'namespace' | 'name'>): Role | Binding | undefined {
+    return (type === 'role' ? this.roles.get(namespace) : this.scopes.get(namespace)?.bindings)?.get(name);
+  }
+
+  /** The ClusterRole from which an aggregated one has a rule. */
+  supplierOf(name: string, rule: Rule): Role | undefined {
+    const role = this.roles.get('')?.get(name);
+    return role?.selectors.length ? this.aggregation.supplierOf(role, rule) : undefined;
+  }
+
   /** Adds an object in place of its namesake, which is returned. */
   put(object: Role | Binding): Role | Binding | undefined {
     const previous = this.remove(object);

@@ -1,24 +1,11 @@
-import type { Diagnostic, LimitOptions, Objects, Result } from '@pureplane/core';
-import { CappedList, checkOptions, fail, resolveLimits, succeed } from '@pureplane/core/internal';
+import type { Objects, Result } from '@pureplane/core';
+import { succeed } from '@pureplane/core/internal';
 import { leafAuthorizer } from '../chain/always-allow.js';
 import type { Authorizer } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
-import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { INSPECTORS, type Inspectable, type Inspector } from '../policy/inspector.js';
-import {
-  applyRbacObject,
-  type Loader,
-  loadEvent,
-  loadObjects,
-  type Review,
-  type WatchEvent,
-} from '../policy/load.js';
-import { Policy } from '../policy/policy.js';
-import { isRbacKind, POLICY_OPTIONS, type PolicyOptions } from '../policy/read.js';
-import { RbacStore } from '../policy/store.js';
-
-/** Options of {@link createRbacAuthorizer}. */
-export interface RbacAuthorizerOptions extends PolicyOptions, LimitOptions<AuthzLimits> {}
+import { loadEvent, type WatchEvent } from '../policy/load.js';
+import { loadPolicy, type RbacAuthorizerOptions } from './load.js';
 
 /** Kubernetes RBAC over a set of roles and bindings. */
 export interface RbacAuthorizer extends Authorizer {
@@ -32,7 +19,7 @@ export interface RbacAuthorizer extends Authorizer {
  * the first by name.
  *
  * @example
- * const rbac = unwrap(createRbacAuthorizer(objects));
+ * const rbac = unwrap(createRbacAuthorizer(objects, { bootstrap: '1.34' }));
  * rbac.authorize({ user: { name: 'ada' }, verb: 'list', resource: 'pods', namespace: 'shop' });
  * // { decision: 'Allowed', reason: 'RBAC: allowed by RoleBinding "read/shop" of Role "reader" to User "ada"' }
  */
@@ -40,19 +27,9 @@ export function createRbacAuthorizer(
   objects: Objects,
   options: RbacAuthorizerOptions = {},
 ): Result<RbacAuthorizer, AuthzCode> {
-  checkOptions(options, POLICY_OPTIONS);
-  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
-  const store = new RbacStore(limits);
-  const sources = [{ cluster: '', store }];
-  const policy = new Policy({ clusterRoleBindings: sources, roleBindings: sources, roles: sources });
-  const loader: Loader = {
-    isWanted: isRbacKind,
-    apply: (object, change, found) => applyRbacObject(object, change, { store, policy, options }, found),
-  };
-  const diagnostics = new CappedList<Diagnostic<AuthzCode>>(limits);
-  const reviews: Review[] = [];
-  if (!loadObjects(objects, loader, limits, diagnostics, reviews)) return fail(diagnostics.items);
-  for (const review of reviews) review();
+  const loaded = loadPolicy(objects, options);
+  if (!loaded.ok) return loaded;
+  const { store, policy, catalog, loader } = loaded.value;
   const inspector: Inspector = (attributes) => ({
     requirement: {
       cluster: '',
@@ -61,6 +38,9 @@ export function createRbacAuthorizer(
       grantee: attributes.user,
       attributes,
     },
+    catalog,
+    options,
+    isClusterKnown: true,
     obstacles: () => [],
     identityNotes: () => [],
   });
@@ -69,8 +49,8 @@ export function createRbacAuthorizer(
       asked?.set(inspector, attributes);
       return policy.decide([attributes.user], attributes);
     }),
-    update: (event) => loadEvent(event, loader, limits),
+    update: (event) => loadEvent(event, loader, store.limits),
     [INSPECTORS]: [inspector],
   };
-  return succeed(authorizer, diagnostics.items);
+  return succeed(authorizer, loaded.diagnostics);
 }

@@ -5,7 +5,13 @@ export { type TraceDecisionOptions, traceDecision, traceDecisionAsync } from '..
 export { type ExplainDecisionOptions, type Explanation, explainDecision } from '../explain/explain.js';
 export { formatExplanation, formatTrace } from '../explain/format.js';
 export type { NearMiss } from '../explain/near-misses.js';
-export { type Permission, type WhatCanOptions, whatCan, whoCan } from '../explain/queries.js';
+export {
+  type Permission,
+  type WhatCanOptions,
+  type WhoCanOptions,
+  whatCan,
+  whoCan,
+} from '../explain/queries.js';
 export { handleRulesReview, type RulesReview, type RulesReviewOptions } from '../explain/rules-review.js';
 export type { Attributes, RequestAttributes, User, UserInfo } from '../model/attributes.js';
 export type {
@@ -44,4 +50,22 @@ export {
   createWebhookAuthorizer,
   type WebhookAuthorizerOptions,
 } from '../review/webhook.js';
-export { createRbacAuthorizer, type RbacAuthorizer, type RbacAuthorizerOptions } from './authorizer.js';
+export { createRbacAuthorizer, type RbacAuthorizer } from './authorizer.js';
+export { compareRbac, type RbacChange, type RbacComparison } from './compare.js';
+export {
+  type EscalationOptions,
+  type EscalationPath,
+  type EscalationStep,
+  findEscalationPaths,
+} from './escalation.js';
+export { formatEscalationPath, formatRbacChange, formatRule, formatSubject } from './format.js';
+export type { RbacAuthorizerOptions } from './load.js';
+export type { EscalationTechnique } from './techniques.js';
+export {
+  type ApplyVerdict,
+  checkApply,
+  checkRbacWrite,
+  type RbacWrite,
+  type RbacWriteOptions,
+  type RbacWriteVerdict,
+} from './write.js';

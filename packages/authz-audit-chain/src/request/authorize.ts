@@ -1,4 +1,4 @@
-import type { LimitOptions } from '@pureplane/core';
+import type { JsonObject, LimitOptions } from '@pureplane/core';
 import { checkOptions, FLAG, isRecord, limitExceeded, resolveLimits } from '@pureplane/core/internal';
 import {
   type AuditDomains,
@@ -24,15 +24,17 @@ import {
 } from '../model/authorizer.js';
 import { goQuote } from '../model/go-quote.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
-import { failureStatus, type Status } from '../model/status.js';
+import { failureStatus, forbiddenStatus, type Status } from '../model/status.js';
 import type { Evaluation } from '../model/trace.js';
 import { type Verdict, verdictOf } from '../model/verdict.js';
+import { readBody } from '../review/body.js';
 import { readAccessReview, reviewKindAt } from '../review/read.js';
 import { type AccessReviewStatus, rejectionOf, reviewStatus } from '../review/status.js';
 import { buildForbiddenStatus } from './forbidden.js';
 import { type HeaderValues, readHeaders } from './headers.js';
-import { readImpersonation } from './impersonation.js';
+import { impersonationModes, readImpersonation, rejectNameless, tryImpersonation } from './impersonation.js';
 import { NO_RESOURCE, parseRequest, type RequestLine } from './parse.js';
+import { isRbacWrite, rejectRbacWrite } from './rbac-write.js';
 
 /** An authenticated HTTP request. */
 export interface HttpRequest extends RequestLine {
@@ -41,7 +43,7 @@ export interface HttpRequest extends RequestLine {
   readonly user: UserInfo;
   /** Read for deep reviews and impersonation. A repeated header is a list, as in Node's `headersDistinct`. */
   readonly headers?: Readonly<Record<string, string | readonly string[] | undefined>> | undefined;
-  /** The access review that is posted, as an object, JSON text or its bytes. No other body is read. */
+  /** As an object, JSON text or its bytes. It is read for a review, a role, a binding, an APIBinding or a Workspace. */
   readonly body?: unknown;
 }
 
@@ -57,7 +59,7 @@ export interface AuthorizeRequestOptions extends LimitOptions<AuthzLimits> {
 export type RequestVerdict = Verdict & {
   /** The answer to the access review in the body, if it was evaluated. */
   review?: AccessReviewStatus;
-  /** Set if the server turns the request down for another cause than the verdict on it, such as a bad review. */
+  /** Set if the server turns the request down for another cause than the verdict on it, such as an escalation. */
   rejection?: Status;
   /** What the request's audit event would hold. */
   annotations: Record<string, string>;
@@ -68,7 +70,8 @@ export type RequestVerdict = Verdict & {
 const DEEP_HEADER = 'x-kcp-internal-deep-subjectaccessreview';
 
 /** A request on its way through the server. */
-interface Passage extends Route {
+interface Passage {
+  readonly route: Route;
   readonly frontend: Frontend | undefined;
   readonly headers: HeaderValues;
   readonly limits: AuthzLimits;
@@ -107,70 +110,106 @@ function* requestFlow(
   if (url.length > limits.maxFieldBytes)
     return reject(failureStatus(400, limitExceeded('The URL', 'maxFieldBytes', limits).message));
   const frontend = frontendOf(authorizer);
-  const route = frontend?.route(given, url) ?? { cluster: given, url, annotations: {} };
+  const route: Route = frontend?.route(given, url, caller) ?? { cluster: given, url, annotations: {} };
   if (route.rejection) return reject(route.rejection, route.annotations);
   const action = parseRequest({ method, url: route.url }, options);
   if (!action.ok)
     return reject(unparsable(route.url, action.diagnostics[0]?.message ?? ''), route.annotations);
 
-  const { cluster, annotations } = route;
-  const passage: Passage = { cluster, url: route.url, annotations, frontend, headers, limits, trace: [] };
-  const user = yield* impersonationFlow(caller, passage);
+  const { cluster, apiExport } = route;
+  const passage: Passage = { route, frontend, headers, limits, trace: [] };
+  const { trace } = passage;
+  const sent = { ...NO_ATTRIBUTES, ...action.value, user: caller };
+  const user = yield* impersonationFlow(sent, passage);
   if ('decision' in user) return user;
-  const attributes = { ...NO_ATTRIBUTES, ...action.value, user };
+  const attributes = user === caller ? sent : { ...sent, user };
   const domain = (options.domains ?? KCP_AUDIT_DOMAINS).request;
-  const evaluation = yield { about: 'request', domain, cluster, attributes };
+  const evaluation = yield { about: 'request', domain, cluster, apiExport, attributes };
   const { decision, reason, error } = evaluation;
-  passage.trace.push(evaluation);
-  annotateOutcome(annotations, evaluation);
-  const reviewed =
-    decision === 'Allowed' ? yield* reviewFlow(request.body, attributes, passage, options) : undefined;
-  return {
-    decision,
-    reason,
-    ...(error !== undefined && { error }),
-    ...reviewed,
-    annotations: annotateTrace(passage.trace, annotations, frontend?.annotationKeys),
-    trace: passage.trace,
-  };
+  trace.push(evaluation);
+  const isAllowed = decision === 'Allowed';
+  // A virtual workspace notes the cluster only after it has authorized the request.
+  const outcome = annotateOutcome(apiExport && !isAllowed ? {} : route.annotations, evaluation);
+  const refusal = isAllowed
+    ? yield* admissionFlow(authorizer, request.body, attributes, passage)
+    : apiExport && error !== undefined && internalError(url, error);
+  const reviewed = isAllowed && !refusal && (yield* reviewFlow(request.body, attributes, passage, options));
+  const annotations = annotateTrace(trace, outcome, frontend?.annotationKeys);
+  if (refusal) return reject(refusal, annotations, trace);
+  return { decision, reason, ...(error !== undefined && { error }), ...reviewed, annotations, trace };
+}
+
+function internalError(url: string, error: string): Status {
+  return failureStatus(500, `Internal Server Error: ${goQuote(url)}: ${error}`);
 }
 
 function unparsable(url: string, problem: string): Status {
   if (!problem.startsWith(NO_RESOURCE)) return failureStatus(400, problem);
-  return failureStatus(
-    500,
-    `Internal Server Error: ${goQuote(url)}: failed to create RequestInfo: ${problem}`,
-  );
+  return internalError(url, `failed to create RequestInfo: ${problem}`);
 }
 
-function annotateOutcome(annotations: Record<string, string>, { decision, reason, error }: Verdict): void {
+function annotateOutcome(
+  annotations: Record<string, string>,
+  { decision, reason, error }: Verdict,
+): Record<string, string> {
   const isFailure = decision !== 'Allowed' && error !== undefined;
   if (!isFailure) annotations[DECISION_ANNOTATION] = decision === 'Allowed' ? 'allow' : 'forbid';
   annotations[REASON_ANNOTATION] = isFailure ? 'internal error' : reason;
+  return annotations;
 }
 
-/** The user whom the request is authorized as, or the refusal of an impersonation. Its checks have no domain. */
-function* impersonationFlow(caller: User, passage: Passage): Flow<User | RequestVerdict> {
-  const { cluster, frontend, annotations, trace } = passage;
-  const wanted = readImpersonation(passage.headers, caller);
+/** The user whom the request is authorized as, or the refusal of an impersonation. */
+function* impersonationFlow(
+  sent: RequestAttributes,
+  { route, frontend, headers, trace }: Passage,
+): Flow<User | RequestVerdict> {
+  const [{ cluster, annotations }, caller, wanted] = [route, sent.user, readImpersonation(headers)];
   if (wanted === undefined) return caller;
-  if (typeof wanted === 'string') return reject(failureStatus(500, wanted), annotations);
-  for (const attributes of wanted.checks) {
-    const evaluation = yield { about: 'impersonation', cluster, attributes };
-    const { decision, reason, error } = evaluation;
-    trace.push(evaluation);
-    if (decision === 'Allowed' && error === undefined) continue;
-    const verdict = verdictOf(decision === 'Allowed' ? 'NoOpinion' : decision, reason, error);
-    return { ...verdict, rejection: buildForbiddenStatus(attributes, reason), annotations, trace };
+  if (frontend?.mayImpersonate(caller, wanted.groups) === false)
+    return reject(
+      forbiddenStatus(NO_ATTRIBUTES, 'impersonation is not allowed for the requestor'),
+      annotations,
+    );
+  const isConstrained = frontend?.constrainsImpersonation === true;
+  if (wanted.name === '') return reject(rejectNameless(wanted, isConstrained), annotations);
+  const outcome = yield* tryImpersonation(impersonationModes(sent, wanted, isConstrained), cluster, trace);
+  if (outcome && 'groups' in outcome) return frontend?.impersonate(caller, outcome, cluster) ?? outcome;
+  const { decision, reason = '', error, attributes = sent } = outcome ?? {};
+  const verdict = verdictOf(decision === 'Denied' ? decision : 'NoOpinion', reason, error);
+  return { ...verdict, rejection: buildForbiddenStatus(attributes, reason), annotations, trace };
+}
+
+/** The refusal of a request that authorization has allowed, if there is one. */
+function* admissionFlow(
+  authorizer: AsyncAuthorizer,
+  body: unknown,
+  attributes: RequestAttributes,
+  { route, frontend, headers, limits, trace }: Passage,
+): Flow<Status | undefined> {
+  const readObject = (): JsonObject | undefined => {
+    const read = readBody(body, limits);
+    return read.ok ? read.value : undefined;
+  };
+  for (const { rejection, unless } of frontend?.hurdles(route, attributes, readObject) ?? []) {
+    const evaluation = unless && (yield { ...unless, about: 'admission', deepReview: true });
+    if (evaluation) trace.push(evaluation);
+    if (evaluation?.decision !== 'Allowed') return rejection;
   }
-  const user = frontend?.impersonate(caller, wanted.target, cluster) ?? wanted.target;
-  return typeof user === 'string' ? reject(failureStatus(403, user), annotations, trace) : user;
+  const object = isRbacWrite(attributes) ? readObject() : undefined;
+  if (object === undefined) return undefined;
+  const isApply = headers.get('content-type')?.[0]?.includes('apply-patch') === true;
+  return yield* rejectRbacWrite(
+    authorizer,
+    { attributes, object, isApply, cluster: route.cluster },
+    limits,
+    trace,
+  );
 }
 
 function* reviewFlow(
   body: unknown,
   request: RequestAttributes,
-  { cluster, frontend, headers, limits, trace }: Passage,
+  { route: { cluster }, frontend, headers, limits, trace }: Passage,
   options: AuthorizeRequestOptions,
 ): Flow<Pick<RequestVerdict, 'review' | 'rejection'> | undefined> {
   const kind = reviewKindAt(request);

@@ -6,7 +6,7 @@ import {
   readAttributes,
 } from '../model/attributes.js';
 import { goQuote } from '../model/go-quote.js';
-import { failureStatus, type Status } from '../model/status.js';
+import { forbiddenStatus, type Status } from '../model/status.js';
 
 function describeRefusal(attributes: RequestAttributes): string {
   const { user, verb, resourceRequest, apiGroup, namespace, path } = attributes;
@@ -26,13 +26,12 @@ function describeRefusal(attributes: RequestAttributes): string {
 export function buildForbiddenStatus(attributes: Attributes, reason = ''): Status {
   const read = readAttributes(attributes);
   const request = typeof read === 'string' ? NO_ATTRIBUTES : read;
-  const { apiGroup: group, resource: kind, name } = request.resourceRequest ? request : NO_ATTRIBUTES;
-  const resource = group === '' ? kind : `${kind}.${group}`;
-  const head = resource === '' ? 'forbidden' : `${resource}${name && ` ${goQuote(name)}`} is forbidden`;
   const sentence = describeRefusal(request)
     .replaceAll('&', '&amp;')
     .replaceAll('<', '&lt;')
     .replaceAll('>', '&gt;');
-  const details = { ...(name && { name }), ...(group && { group }), ...(kind && { kind }) };
-  return failureStatus(403, `${head}: ${sentence}${reason && `: ${reason}`}`, details);
+  return forbiddenStatus(
+    request.resourceRequest ? request : NO_ATTRIBUTES,
+    sentence + (reason && `: ${reason}`),
+  );
 }

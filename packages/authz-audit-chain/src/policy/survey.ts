@@ -1,10 +1,10 @@
-import { compareUtf8 } from '@pureplane/core/internal';
+import { compareUtf8, remember } from '@pureplane/core/internal';
 import type { RequestAttributes, User } from '../model/attributes.js';
-import { compareGrants, type Grant } from '../policy/grants.js';
-import { ruleAllows } from '../policy/match.js';
-import type { Rule } from '../policy/objects.js';
-import { holdingsOf, type Policy } from '../policy/policy.js';
-import type { Scope } from '../policy/store.js';
+import { compareGrants, type Grant } from './grants.js';
+import { ruleAllows } from './match.js';
+import type { Rule } from './objects.js';
+import { holdingsOf, type Policy } from './policy.js';
+import type { Scope } from './store.js';
 
 /** A grant, with where it was found and what it gives. */
 export interface Finding extends Grant {
@@ -21,7 +21,7 @@ interface Place {
 }
 
 /** The ClusterRoleBindings, then the RoleBindings of one namespace, or of all if it is `undefined`. */
-function* placesOf(policies: readonly Policy[], namespace: string | undefined): Generator<Place> {
+export function* placesOf(policies: readonly Policy[], namespace: string | undefined): Generator<Place> {
   for (const policy of policies) {
     for (const { cluster, store } of policy.layout.clusterRoleBindings) {
       const scope = store.scopes.get('');
@@ -53,18 +53,33 @@ export function* bindingsFor(
   }
 }
 
-/** Each subject of each binding that allows a request, with the first rule that does. */
+/** Which limits of a request to look past. */
+export interface Reach {
+  /** Counts the RoleBindings of every namespace. */
+  readonly anywhere?: boolean | undefined;
+  /** Counts the rules that list names, whatever the names. */
+  readonly anyName?: boolean | undefined;
+}
+
+/** Each subject of each binding that allows a request, with the first rule that does, or else each that does for some names. */
 export function* grantsAllowing(
   policies: readonly Policy[],
   request: RequestAttributes,
+  { anywhere, anyName }: Reach = {},
 ): Generator<Finding & { rule: Rule }> {
-  for (const { cluster, policy, scope } of placesOf(policies, request.namespace)) {
+  const byRole = new Map<readonly Rule[], Rule[]>();
+  const allowing = (rules: readonly Rule[]): Rule[] => {
+    const first = rules.find((rule) => ruleAllows(rule, request));
+    if (first || !anyName) return first ? [first] : [];
+    return rules.filter((rule) => ruleAllows({ ...rule, resourceNames: [] }, request));
+  };
+  for (const { cluster, policy, scope } of placesOf(policies, anywhere ? undefined : request.namespace)) {
     for (const binding of [...scope.bindings.values()].sort((a, b) => compareUtf8(a.name, b.name))) {
-      const rules = policy.rulesOf(binding);
-      const rule = rules?.find((candidate) => ruleAllows(candidate, request));
-      if (rule === undefined) continue;
-      for (const [position, subject] of binding.subjects.entries()) {
-        yield { binding, subject, position, reason: undefined, cluster, policy, rules, rule };
+      const rules = policy.rulesOf(binding) ?? [];
+      for (const rule of remember(byRole, rules, () => allowing(rules))) {
+        for (const [position, subject] of binding.subjects.entries()) {
+          yield { binding, subject, position, reason: undefined, cluster, policy, rules, rule };
+        }
       }
     }
   }
