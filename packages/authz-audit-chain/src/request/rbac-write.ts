@@ -53,6 +53,7 @@ const FULL_AUTHORITY: readonly Rule[] = [
 
 /** More of a refusal's message than this would be of no use to anyone. `missing` is whole. */
 const MAX_LISTED = 1000;
+const MAX_VERBS = 32;
 
 /** Whether a request writes a role or a binding. */
 export function isRbacWrite({ verb, apiGroup, resource, subresource }: RequestAttributes): boolean {
@@ -71,7 +72,7 @@ export function waiverOf(
 
 /** Rules as the server lists them: one line for each resource, with its verbs joined, in order. */
 function listRules(rules: readonly Rule[]): string {
-  const verbsByHead = new Map<string, Set<string>>();
+  const verbsByHead = new Map<string, string[]>();
   const list = (label: string, values: Iterable<string>): string =>
     `${label}:[${Array.from(values, goQuote).join(' ')}]`;
   function* heads({ apiGroups, resources, resourceNames }: Rule): Generator<string> {
@@ -85,7 +86,7 @@ function listRules(rules: readonly Rule[]): string {
   }
   const lines = new Set<string>();
   for (const rule of rules) {
-    const verbs = rule.verbs.slice(0, 32);
+    const verbs = rule.verbs.slice(0, MAX_VERBS);
     for (const url of rule.nonResourceURLs.slice(0, MAX_LISTED - lines.size))
       for (const verb of verbs)
         if (lines.size < MAX_LISTED)
@@ -93,7 +94,8 @@ function listRules(rules: readonly Rule[]): string {
     let count = verbsByHead.size;
     for (const head of heads(rule)) {
       if (++count > MAX_LISTED) break;
-      for (const verb of verbs) remember(verbsByHead, head, () => new Set()).add(verb);
+      const listed = remember(verbsByHead, head, () => []);
+      if (listed.length < MAX_VERBS) listed.push(...verbs);
     }
   }
   for (const [head, verbs] of verbsByHead) lines.add(`{${head}, ${list('Verbs', verbs)}}`);
