@@ -18,7 +18,6 @@ export { detectJwtHandler } from './migration/jwt-handler.js';
 export { migrateApiRule } from './migration/migrate.js';
 export type { MigrateApiRuleOptions } from './migration/options.js';
 export { isOwnedBy } from './model/ownership.js';
-export { API_RULE_VERSIONS, originalVersionOf } from './model/versions.js';
 export type { AdmissionReview } from './reviews/admission-review.js';
 export {
   type ConversionReview,
@@ -30,6 +29,7 @@ export { type HandleValidatingReviewOptions, handleValidatingReview } from './re
 export { parseApiRule } from './schema/parse.js';
 export type {
   ApiRule,
+  ApiRuleMeta,
   ApiRuleOf,
   ApiRuleService,
   ApiRuleV1beta1,
@@ -52,7 +52,10 @@ export type {
   SpecV2,
   StatusV1beta1,
   StatusV2,
+  ValidApiRule,
+  ValidSpecOf,
 } from './schema/types.js';
+export { API_RULE_VERSIONS, originalVersionOf } from './schema/versions.js';
 export {
   apiRuleSchema,
   apiRuleV1beta1Schema,

@@ -1,40 +1,14 @@
 import fc from 'fast-check';
+import { SPEC_V1BETA1 } from '../src/schema/v1beta1.js';
+import { SPEC_V1BETA2 } from '../src/schema/v1beta2.js';
+import { JWT, SPEC_V2 } from '../src/schema/v2.js';
+import { arbitraryOf, textMap } from './field-arbitrary.js';
 
 const maybe = (model, requiredKeys = []) => fc.record(model, { requiredKeys, noNullPrototype: true });
 const some = (item, minLength = 0, maxLength = 2) => fc.array(item, { minLength, maxLength });
 const word = fc.constantFrom('a', 'read', 'x-y', '<&>', '例', '{{ .Subject }}');
-const textMap = fc.dictionary(fc.constantFrom('b', 'a', '10', '9', '__proto__'), word, {
-  maxKeys: 3,
-  noNullPrototype: true,
-});
-
 export const methods = some(fc.constantFrom('GET', 'POST', 'OPTIONS'), 1);
-const service = maybe(
-  {
-    name: word,
-    port: fc.integer({ min: 1, max: 65535 }),
-    namespace: fc.constant('other'),
-    external: fc.boolean(),
-  },
-  ['name', 'port'],
-);
-const timeout = fc.integer({ min: 1, max: 3900 });
-const authentication = maybe(
-  {
-    issuer: word,
-    jwksUri: word,
-    fromHeaders: some(maybe({ name: word, prefix: fc.constantFrom('', 'Bearer ') }, ['name'])),
-    fromParams: some(word),
-  },
-  ['issuer', 'jwksUri'],
-);
-const jwt = (required = []) =>
-  maybe({
-    authentications: some(authentication),
-    authorizations: some(maybe({ requiredScopes: some(word), audiences: some(word) }, required)),
-  });
-const cors = (maxAge) =>
-  maybe({ allowHeaders: some(word), allowOrigins: some(textMap), allowCredentials: fc.boolean(), maxAge });
+const jwt = arbitraryOf(JWT);
 const seconds = fc.constantFrom(1, 90, 86_400, 2 ** 40);
 const legacyPath = fc.constantFrom('/a', '/a', '/b', '/a.b', '/*', '/a/{**}', '/.*');
 const legacyHost = fc.constantFrom('shop', 'shop.example.com', 'Shop_1.example.com');
@@ -46,20 +20,10 @@ const legacyGateway = fc.constantFrom(
   'gw.example.com',
   'a_b/c',
 );
-const rules = (path, access, extra = {}) =>
-  some(
-    fc
-      .tuple(maybe({ path, methods, service, timeout, ...extra }, ['path', 'methods']), access)
-      .map(([route, way]) => ({ ...route, ...way })),
-    1,
-    3,
-  );
-const noAuth = fc.constant({ noAuth: true });
-
 const handler = (name, config) => maybe({ handler: fc.constantFrom(...name), config }, ['handler', 'config']);
 const strategy = fc.oneof(
   { weight: 3, arbitrary: fc.constant({ handler: 'no_auth' }) },
-  { weight: 3, arbitrary: handler(['jwt'], jwt()) },
+  { weight: 3, arbitrary: handler(['jwt'], jwt) },
   {
     weight: 2,
     arbitrary: handler(
@@ -86,75 +50,30 @@ const mutator = fc.oneof(
   fc.constant({ handler: 'id_token' }),
 );
 
-const specV2 = maybe(
-  {
-    hosts: some(fc.constantFrom('a', 'shop.example.com', '*.example.com'), 1, 1),
-    gateway: fc.constant('ns/gw'),
-    externalGateway: fc.constant('edge/public'),
-    service,
-    timeout,
-    corsPolicy: cors(seconds),
-    rules: rules(
-      fc.constantFrom('/', '/a', '/a.b', '/*', '/a/{*}', '/{**}'),
-      fc.oneof(
-        noAuth,
-        maybe({ jwt: jwt(), noAuth: fc.constant(false) }, ['jwt']),
-        maybe(
-          {
-            extAuth: maybe({ authorizers: some(word, 1), restrictions: jwt() }, ['authorizers']),
-            noAuth: fc.constant(false),
-          },
-          ['extAuth'],
-        ),
-      ),
-      { request: maybe({ headers: textMap, cookies: textMap }) },
-    ),
-  },
-  ['hosts', 'rules'],
-);
+const shared = { methods, namespace: fc.constant('other'), prefix: fc.constantFrom('', 'Bearer ') };
+const legacy = { ...shared, gateway: legacyGateway, path: legacyPath };
+const specV2 = arbitraryOf(SPEC_V2, {
+  ...shared,
+  hosts: some(fc.constantFrom('a', 'shop.example.com', '*.example.com'), 1, 1),
+  gateway: fc.constant('ns/gw'),
+  externalGateway: fc.constant('edge/public'),
+  maxAge: seconds,
+  path: fc.constantFrom('/', '/a', '/a.b', '/*', '/a/{*}', '/{**}'),
+});
 
 /** For each version, specs that its schema accepts, leaning towards what other versions cannot show. */
 export const validSpecs = {
-  v1beta1: maybe(
-    {
-      host: legacyHost,
-      gateway: legacyGateway,
-      service,
-      timeout,
-      corsPolicy: cors(fc.constantFrom('300s', '1.5s', '500ms', '-5s', '1d', '0')),
-      rules: rules(
-        legacyPath,
-        maybe(
-          {
-            accessStrategies: fc.oneof(
-              { weight: 5, arbitrary: some(strategy, 1, 1) },
-              { weight: 1, arbitrary: some(strategy, 2) },
-            ),
-            mutators: some(mutator),
-          },
-          ['accessStrategies'],
-        ),
-      ),
-    },
-    ['host', 'gateway', 'rules'],
-  ),
-  v1beta2: maybe(
-    {
-      hosts: some(legacyHost, 1, 1),
-      gateway: legacyGateway,
-      service,
-      timeout,
-      corsPolicy: cors(seconds),
-      rules: rules(
-        legacyPath,
-        fc.oneof(
-          noAuth,
-          maybe({ jwt: jwt(['requiredScopes', 'audiences']), noAuth: fc.constant(false) }, ['jwt']),
-        ),
-      ),
-    },
-    ['hosts', 'gateway', 'rules'],
-  ),
+  v1beta1: arbitraryOf(SPEC_V1BETA1, {
+    ...legacy,
+    host: legacyHost,
+    maxAge: fc.constantFrom('300s', '1.5s', '500ms', '-5s', '1d', '0'),
+    accessStrategies: fc.oneof(
+      { weight: 5, arbitrary: some(strategy, 1, 1) },
+      { weight: 1, arbitrary: some(strategy, 2) },
+    ),
+    mutators: some(mutator),
+  }),
+  v1beta2: arbitraryOf(SPEC_V1BETA2, { ...legacy, hosts: some(legacyHost, 1, 1), maxAge: seconds }),
   v2alpha1: specV2,
   v2: specV2,
 };

@@ -30,5 +30,15 @@ export {
 } from './objects/object-index.js';
 export { type GuardOptions, type PlanPatchOptions, planDelete, planPatch } from './plans/actions.js';
 export { formatPlan } from './plans/format.js';
-export type { Action, CreateAction, DeleteAction, Operation, PatchAction, Plan } from './plans/plan.js';
+export type {
+  Action,
+  ActionTarget,
+  CreateAction,
+  DeleteAction,
+  Operation,
+  PatchAction,
+  Plan,
+  PlannedAction,
+} from './plans/plan.js';
+export { targetOf } from './plans/target.js';
 export { printable } from './text/printable.js';

@@ -3,6 +3,7 @@ import {
   type FieldPath,
   type ObjectRef,
   type Plan,
+  type PlannedAction,
   type Result,
   refOf,
 } from '@pureplane/core';
@@ -39,7 +40,7 @@ import type { ListedKind, MigrationOptions } from './options.js';
 export type PathMove = { app: ObjectRef; binding: ObjectRef; from: string; to: string };
 
 /** A plan, with what it does to running apps. */
-export interface CredentialsPlan extends Plan {
+export interface CredentialsPlan extends Plan<PlannedAction> {
   /** The CFApps whose pods roll when the plan is applied. */
   restarts: ObjectRef[];
   moves: PathMove[];

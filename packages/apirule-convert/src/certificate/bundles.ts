@@ -1,5 +1,5 @@
 import type { Diagnostic } from '@pureplane/core';
-import { type FieldPath, type PatchAction, planPatch, refOf } from '@pureplane/core';
+import { type ActionTarget, type FieldPath, type PatchAction, planPatch, refOf } from '@pureplane/core';
 import {
   type ClusterObject,
   createReporter,
@@ -97,7 +97,10 @@ export function widen(bundle: string, chains: readonly string[], now: number): s
 }
 
 /** One patch for each object that has a bundle other than `desired` makes of it. */
-export function planBundles(bundles: readonly Bundle[], desired: (pem: string) => string): PatchAction[] {
+export function planBundles(
+  bundles: readonly Bundle[],
+  desired: (pem: string) => string,
+): PatchAction<ActionTarget>[] {
   const edited = new Map<ClusterObject, ClusterObject>();
   for (const { object, path, pem } of bundles) {
     const wanted = desired(pem);

@@ -5,6 +5,7 @@ import {
   type Objects,
   type OwnerReference,
   type Plan,
+  type PlannedAction,
   type Result,
 } from '@pureplane/core';
 import {
@@ -39,7 +40,7 @@ import {
 } from './settings.js';
 
 /** The writes for one pass, and what to do after them. It holds a private key: log it with `formatPlan` only. */
-export interface CertificatePlan extends Plan {
+export interface CertificatePlan extends Plan<PlannedAction> {
   /** The pair to serve once the actions are applied. */
   serve: CertificatePair;
   /** When the certificate in the Secret is due for renewal. */

@@ -1,4 +1,4 @@
-import { type Action, type OwnerReference, planPatch } from '@pureplane/core';
+import { type OwnerReference, type PlannedAction, planPatch } from '@pureplane/core';
 import { type ClusterObject, encodeBase64, formatTime, isRecord, valueAt } from '@pureplane/core/internal';
 import { decodeText } from './bundles.js';
 import type { CertificatePair } from './issue.js';
@@ -38,7 +38,7 @@ export function planSecret(
   { current, previous, rotatedAt }: SecretState,
   owner: OwnerReference | undefined,
   { namespace, secretName }: Settings,
-): Action | undefined {
+): PlannedAction | undefined {
   const { 'previous.crt': _cert, 'previous.key': _key, ...data } = isRecord(secret?.data) ? secret.data : {};
   for (const [name, pair] of Object.entries({ tls: current, previous })) {
     if (pair)

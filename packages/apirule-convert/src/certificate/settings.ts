@@ -1,6 +1,6 @@
 import type { InputCode, LimitOptions } from '@pureplane/core';
 import { isDnsLabel, isDnsSubdomain, type Report } from '@pureplane/core/internal';
-import { CRD_NAME, WEBHOOK_SERVICE } from '../model/names.js';
+import { CRD_NAME, WEBHOOK_SERVICE } from '../schema/names.js';
 import type { GenerateKeyPair } from './keys.js';
 
 /** The code of any diagnostic of `planWebhookCertificate`. */

@@ -1,9 +1,9 @@
 import type { FieldPath, Limits } from '@pureplane/core';
 import { quote, type Report, type Reporter } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
-import { ORIGINAL_VERSION_ANNOTATION } from '../model/names.js';
-import { parseVersion } from '../model/versions.js';
+import { ORIGINAL_VERSION_ANNOTATION } from '../schema/names.js';
 import type { ApiRuleVersion } from '../schema/types.js';
+import { parseVersion } from '../schema/versions.js';
 
 /** What the steps of one conversion share. */
 export interface Context {

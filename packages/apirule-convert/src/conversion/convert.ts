@@ -17,12 +17,12 @@ import {
   resolveLimits,
 } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
-import { SAVED_FIELDS_ANNOTATION } from '../model/names.js';
-import { API_RULE_VERSIONS, parseVersion, versionOf } from '../model/versions.js';
 import { findFaults } from '../schema/check.js';
 import { DEFINITIONS } from '../schema/definitions.js';
+import { SAVED_FIELDS_ANNOTATION } from '../schema/names.js';
 import { openEnvelope, readContent, readMetadata, warnOfUnknownFields } from '../schema/read.js';
 import type { ApiRule, ApiRuleOf, ApiRuleVersion } from '../schema/types.js';
+import { API_RULE_VERSIONS, parseVersion, versionOf } from '../schema/versions.js';
 import { annotationPath } from './context.js';
 import { convert } from './route.js';
 import { isMarkedIncomplete } from './saved.js';

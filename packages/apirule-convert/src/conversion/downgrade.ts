@@ -1,11 +1,11 @@
 import { jsonEqual } from '@pureplane/core/internal';
 import { toGatewayReference } from '../model/gateway-name.js';
-import { V1BETA1_SPEC_ANNOTATION, V2ALPHA1_RULES_ANNOTATION } from '../model/names.js';
-import { isV2Family } from '../model/versions.js';
+import { V1BETA1_SPEC_ANNOTATION, V2ALPHA1_RULES_ANNOTATION } from '../schema/names.js';
 import { GATEWAY } from '../schema/patterns.js';
 import type { ApiRuleVersion, RuleV1beta1, RuleV2, SpecV1beta1, SpecV2 } from '../schema/types.js';
 import { ONE_ACCESS_V1BETA2 } from '../schema/v1beta2.js';
 import { ONE_ACCESS_V2 } from '../schema/v2.js';
+import { isV2Family } from '../schema/versions.js';
 import { type Family, isAccessOf } from './access.js';
 import { annotationPath, type Context, originOf, SILENT, setOrigin } from './context.js';
 import { isRequestOf } from './request.js';

@@ -21,12 +21,17 @@ type Route = Pick<RuleV2, 'path' | 'service' | 'methods' | 'timeout'>;
 /** Characters that are legal in a template and mean something else in a regular expression. */
 const READ_DIFFERENTLY = /[.+$()*]/;
 
+/** Compiles only for the names of all members of a type. A builder lists what it writes, so that a new field cannot be lost. */
+export type AllOf<Built, Names extends keyof Built> = [keyof Built] extends [Names]
+  ? Built
+  : { lost: Exclude<keyof Built, Names> };
+
 /** A rule of v1beta2 or v2, with its keys in upstream's order. */
 export function buildRule(
   route: Route,
   { noAuth, jwt, extAuth }: Access,
   request: Request | undefined,
-): RuleV2 {
+): AllOf<RuleV2, keyof Route | 'noAuth' | 'jwt' | 'extAuth' | 'request'> {
   const { path, service, methods, timeout } = route;
   const rule: RuleV2 = service ? { path, service, methods } : { path, methods };
   if (noAuth !== undefined) rule.noAuth = noAuth;
@@ -42,7 +47,7 @@ export function buildRuleV1beta1(
   route: Route,
   accessStrategies: Handler[],
   mutators: Handler[] | undefined,
-): RuleV1beta1 {
+): AllOf<RuleV1beta1, keyof Route | 'accessStrategies' | 'mutators'> {
   const { path, service, methods, timeout } = route;
   const rule: RuleV1beta1 = service
     ? { path, service, methods, accessStrategies }

@@ -1,10 +1,10 @@
 import { isRecord, valueAt } from '@pureplane/core/internal';
+import type { Field, Infer } from '../schema/field.js';
 import {
   SAVED_FIELDS_ANNOTATION,
   V1BETA1_SPEC_ANNOTATION,
   V2ALPHA1_RULES_ANNOTATION,
-} from '../model/names.js';
-import type { Field, Infer } from '../schema/field.js';
+} from '../schema/names.js';
 import { readField, startReading } from '../schema/read-field.js';
 import type { RuleV2, SpecV1beta1 } from '../schema/types.js';
 import { SPEC_V1BETA1 } from '../schema/v1beta1.js';

@@ -6,9 +6,11 @@ import {
   wholeSeconds,
 } from '../schema/duration.js';
 import type { CorsPolicy, RuleV1beta1, RuleV2, SpecV1beta1, SpecV2 } from '../schema/types.js';
-import { buildRuleV1beta1 } from './rules.js';
+import { type AllOf, buildRuleV1beta1 } from './rules.js';
 
 // The fields that versions hold differently are worked out by the caller. These functions add the rest.
+
+type Shared = 'service' | 'gateway' | 'corsPolicy' | 'rules' | 'timeout';
 
 /** What differs in a v1beta1 spec. */
 interface PartsV1beta1 {
@@ -39,7 +41,7 @@ function withMaxAge<Age>(
 export function buildSpecV1beta1(
   from: SpecV1beta1 | SpecV2,
   { host, gateway, maxAge, rules }: PartsV1beta1,
-): SpecV1beta1 {
+): AllOf<SpecV1beta1, Shared | 'host'> {
   const spec: SpecV1beta1 = {};
   if (host !== undefined) spec.host = host;
   if (from.service) spec.service = from.service;
@@ -54,7 +56,7 @@ export function buildSpecV1beta1(
 export function buildSpec(
   from: SpecV1beta1,
   { hosts, gateway, externalGateway, maxAge, rules }: Parts,
-): SpecV2 {
+): AllOf<SpecV2, Shared | 'hosts' | 'externalGateway'> {
   const spec: SpecV2 = {};
   if (hosts) spec.hosts = hosts;
   if (from.service) spec.service = from.service;

@@ -1,8 +1,8 @@
 import { jsonEqual, quote } from '@pureplane/core/internal';
 import { toGatewayReference } from '../model/gateway-name.js';
-import { V1BETA1_SPEC_ANNOTATION } from '../model/names.js';
-import { isV2Family } from '../model/versions.js';
+import { V1BETA1_SPEC_ANNOTATION } from '../schema/names.js';
 import type { SpecV1beta1, SpecV2 } from '../schema/types.js';
+import { isV2Family } from '../schema/versions.js';
 import type { Family } from './access.js';
 import { type Context, originOf, SILENT, setOrigin } from './context.js';
 import { downgradeRules, upgradeRules } from './rules.js';

@@ -1,5 +1,5 @@
 import { toGatewayReference } from '../model/gateway-name.js';
-import { ORIGINAL_VERSION_ANNOTATION } from '../model/names.js';
+import { ORIGINAL_VERSION_ANNOTATION } from '../schema/names.js';
 import type { SpecV1beta1, SpecV2 } from '../schema/types.js';
 import { type Context, originOf, setOrigin } from './context.js';
 import { readSavedSpec } from './saved.js';

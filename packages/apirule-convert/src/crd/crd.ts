@@ -1,12 +1,12 @@
 import type { Diagnostic, JsonObject, NewObjectMeta, Result } from '@pureplane/core';
 import { checkOptions, createReporter, encodeBase64, fail, succeed, valueAt } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
-import { CRD_NAME, WEBHOOK_SERVICE } from '../model/names.js';
-import { API_GROUP, API_RULE_VERSIONS, KIND, parseVersion } from '../model/versions.js';
 import { DEFINITIONS } from '../schema/definitions.js';
 import type { ObjectField } from '../schema/field.js';
+import { CRD_NAME, WEBHOOK_SERVICE } from '../schema/names.js';
+import { toSchema } from '../schema/openapi.js';
 import type { ApiRuleVersion } from '../schema/types.js';
-import { toSchema } from './openapi.js';
+import { API_GROUP, API_RULE_VERSIONS, KIND, parseVersion } from '../schema/versions.js';
 
 /** How the API server reaches a webhook. */
 export type WebhookAddress =

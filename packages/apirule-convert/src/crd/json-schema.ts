@@ -1,9 +1,9 @@
 import type { JsonObject } from '@pureplane/core';
-import { apiVersionOf, KIND } from '../model/versions.js';
 import { DEFINITIONS } from '../schema/definitions.js';
 import type { ObjectField } from '../schema/field.js';
+import { toSchema } from '../schema/openapi.js';
 import type { ApiRuleVersion } from '../schema/types.js';
-import { toSchema } from './openapi.js';
+import { apiVersionOf, KIND } from '../schema/versions.js';
 
 /**
  * The JSON Schema (draft 7) of one version, for editors. The CEL rules are restated in it, and it refuses

@@ -1,5 +1,5 @@
 import {
-  type Action,
+  type ActionTarget,
   DEFAULT_LIMITS,
   type Diagnostic,
   hasErrors,
@@ -9,9 +9,11 @@ import {
   type Operation,
   type PatchAction,
   type Plan,
+  type PlannedAction,
   planPatch,
   type Result,
   refOf,
+  targetOf,
 } from '@pureplane/core';
 import {
   type ClusterObject,
@@ -34,7 +36,8 @@ import {
 } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
 import { convertApiRule } from '../conversion/convert.js';
-import { CRD_NAME } from '../model/names.js';
+import { CRD_NAME } from '../schema/names.js';
+import type { ApiRuleVersion } from '../schema/types.js';
 import {
   API_GROUP,
   API_RULE_VERSIONS,
@@ -43,8 +46,7 @@ import {
   KIND,
   originalVersionOf,
   parseVersion,
-} from '../model/versions.js';
-import type { ApiRuleVersion } from '../schema/types.js';
+} from '../schema/versions.js';
 
 /** Options of {@link planStorageMigration}. */
 export interface PlanStorageMigrationOptions extends LimitOptions {
@@ -59,7 +61,7 @@ export interface PlanStorageMigrationOptions extends LimitOptions {
 }
 
 /** A plan for one step of the storage switch. */
-export interface StorageMigrationPlan extends Plan {
+export interface StorageMigrationPlan extends Plan<PlannedAction> {
   /** `switch` marks the new version as stored; `rewrite` rewrites every object and then retires the old one. */
   step: 'blocked' | 'switch' | 'rewrite' | 'done';
 }
@@ -148,7 +150,7 @@ export function planStorageMigration(
     );
   }
   const status = { ...(isRecord(crd.status) && crd.status), storedVersions: [to] };
-  const actions: (Action | undefined)[] = [
+  const actions: (PlannedAction | undefined)[] = [
     ...(isRewritten ? [] : rewrites),
     planPatch(crd, { ...crd, status }, { subresource: 'status' }),
     planRemoval(crd, removed),
@@ -160,7 +162,10 @@ export function planStorageMigration(
  * The patch before this one moves the CRD's version, so each entry is pinned by its name. A test of the whole list
  * would fail: the server compares strings as encoded, and it escapes the `&` of a CEL rule where clients do not.
  */
-function planRemoval(crd: ClusterObject, removed: readonly ApiRuleVersion[]): PatchAction | undefined {
+function planRemoval(
+  crd: ClusterObject,
+  removed: readonly ApiRuleVersion[],
+): PatchAction<ActionTarget> | undefined {
   const listed = valueAt(crd, ['spec', 'versions']);
   if (removed.length === 0 || !Array.isArray(listed)) return undefined;
   const patch = testUid(crd);
@@ -169,7 +174,7 @@ function planRemoval(crd: ClusterObject, removed: readonly ApiRuleVersion[]): Pa
     if (name && removed.includes(name))
       patch.push({ op: 'test', path: `${path}/name`, value: name }, { op: 'remove', path });
   }
-  return { type: 'patch', target: refOf(crd), patch };
+  return { type: 'patch', target: targetOf(crd), patch };
 }
 
 function testUid({ metadata: { uid } }: ClusterObject): Operation[] {
@@ -201,7 +206,10 @@ function checkPreconditions(
 }
 
 /** A patch that changes nothing makes the server encode the object anew. */
-function planRewrite(apiRule: ClusterObject, { options, served, limits, diagnostics }: Job): PatchAction {
+function planRewrite(
+  apiRule: ClusterObject,
+  { options, served, limits, diagnostics }: Job,
+): PatchAction<ActionTarget> {
   const target = refOf(apiRule);
   const { error } = createReporter(diagnostics, target);
   const origin = originalVersionOf(apiRule);
@@ -226,7 +234,7 @@ function planRewrite(apiRule: ClusterObject, { options, served, limits, diagnost
     if (found.severity === 'error') diagnostics.push(found);
   return {
     type: 'patch',
-    target: { ...target, apiVersion: apiVersionOf(through ?? origin) },
+    target: { ...targetOf(target), apiVersion: apiVersionOf(through ?? origin) },
     patch: testUid(apiRule),
   };
 }

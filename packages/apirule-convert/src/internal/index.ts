@@ -20,7 +20,7 @@ export {
   MIGRATION_STEP_ANNOTATION,
   OWNER_NAME_LABEL,
   OWNER_NAMESPACE_LABEL,
-} from '../model/names.js';
+} from '../schema/names.js';
 export { apiRuleKeyOf, isOwnedBy, namespaceOf, ownerKeyOf } from '../model/ownership.js';
 export { ANY_TEXT, expandRegex, isGlob, LOOSE_DOT } from '../model/path-regex.js';
 export {
@@ -30,7 +30,7 @@ export {
   templatesOverlap,
 } from '../model/path-template.js';
 export { serviceOf } from '../model/service.js';
-export { API_GROUP, isV2Family, versionOf } from '../model/versions.js';
+export { API_GROUP, isV2Family, versionOf } from '../schema/versions.js';
 export { MAX_DURATION_SECONDS, parseSchemaDuration } from '../schema/duration.js';
 export { parseCopy } from '../schema/parse.js';
 export { readApiRule } from '../schema/read.js';

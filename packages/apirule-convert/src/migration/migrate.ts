@@ -26,13 +26,13 @@ import {
   SAVED_FIELDS_ANNOTATION,
   V1BETA1_SPEC_ANNOTATION,
   V2ALPHA1_RULES_ANNOTATION,
-} from '../model/names.js';
-import { assemble, isV2Family, originalVersionOf, versionOf } from '../model/versions.js';
+} from '../schema/names.js';
 import { parseApiRule } from '../schema/parse.js';
 import { readApiRule, warnOfUnknownFields } from '../schema/read.js';
 import { normalize } from '../schema/read-field.js';
-import type { ApiRule, ApiRuleV2, SpecV2 } from '../schema/types.js';
+import type { ApiRule, SpecV2, ValidApiRule } from '../schema/types.js';
 import { SPEC_V1BETA1 } from '../schema/v1beta1.js';
+import { assemble, isV2Family, originalVersionOf, versionOf } from '../schema/versions.js';
 import { checkApiRule } from '../validation/check.js';
 import { inferJwtHandler } from './jwt-handler.js';
 import type { MigrateApiRuleOptions, Migration } from './options.js';
@@ -68,7 +68,7 @@ interface Draft {
 export function migrateApiRule(
   input: unknown,
   options: MigrateApiRuleOptions = {},
-): Result<ApiRuleV2, ApiRuleCode> {
+): Result<ValidApiRule<'v2'>, ApiRuleCode> {
   checkOptions(options, MIGRATE_OPTIONS);
   const limits = resolveLimits(DEFAULT_APIRULE_LIMITS, options.limits);
   const read = readApiRule(input, limits);

@@ -1,5 +1,5 @@
 import type { ObjectMeta } from '@pureplane/core';
-import { LEGACY_OWNER_LABEL, OWNER_NAME_LABEL, OWNER_NAMESPACE_LABEL } from './names.js';
+import { LEGACY_OWNER_LABEL, OWNER_NAME_LABEL, OWNER_NAMESPACE_LABEL } from '../schema/names.js';
 
 interface HasMetadata {
   readonly metadata?: ObjectMeta | undefined;

@@ -1,6 +1,6 @@
 import { type Diagnostic, formatPath, printable } from '@pureplane/core';
 import { isRecord, valueAt } from '@pureplane/core/internal';
-import { parseApiVersion } from '../model/versions.js';
+import { parseApiVersion } from '../schema/versions.js';
 
 /** The answer to an AdmissionReview. Send it with HTTP status 200, also when it denies the request. */
 export type AdmissionReview = {

@@ -17,9 +17,9 @@ import type { ApiRuleCode } from '../codes.js';
 import { checkAnnotationSize, checkComplete, checkOutput, isOversized } from '../conversion/convert.js';
 import { convert } from '../conversion/route.js';
 import { updateSavedFields } from '../conversion/saved.js';
-import { API_RULE_VERSIONS, parseApiVersion } from '../model/versions.js';
 import { openEnvelope, readContent, readMetadata } from '../schema/read.js';
 import type { ApiRule, ApiRuleVersion } from '../schema/types.js';
+import { API_RULE_VERSIONS, parseApiVersion } from '../schema/versions.js';
 
 /** The answer to a ConversionReview. Send it with HTTP status 200, also when it reports a failure. */
 export type ConversionReview = {

@@ -1,9 +1,9 @@
 import type { Operation } from '@pureplane/core';
 import { encodeBase64, isRecord, valueAt } from '@pureplane/core/internal';
 import { claimsOrigin } from '../conversion/v2-family.js';
-import { ORIGINAL_VERSION_ANNOTATION } from '../model/names.js';
-import { isV2Family } from '../model/versions.js';
+import { ORIGINAL_VERSION_ANNOTATION } from '../schema/names.js';
 import { openEnvelope } from '../schema/read.js';
+import { isV2Family } from '../schema/versions.js';
 import { type AdmissionReview, answer } from './admission-review.js';
 
 /**

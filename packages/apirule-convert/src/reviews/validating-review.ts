@@ -2,10 +2,10 @@ import type { Diagnostic } from '@pureplane/core';
 import { checkOptions, jsonEqual, oneOf, resolveLimits } from '@pureplane/core/internal';
 import { claimsOrigin } from '../conversion/v2-family.js';
 import { DEFAULT_APIRULE_LIMITS } from '../limits.js';
-import { ORIGINAL_VERSION_ANNOTATION } from '../model/names.js';
-import { isV2Family, originalVersionOf, versionOf } from '../model/versions.js';
+import { ORIGINAL_VERSION_ANNOTATION } from '../schema/names.js';
 import { readApiRule } from '../schema/read.js';
 import type { ApiRule } from '../schema/types.js';
+import { isV2Family, originalVersionOf, versionOf } from '../schema/versions.js';
 import { VALIDATE_OPTIONS, type ValidateApiRuleOptions, validateApiRule } from '../validation/validate.js';
 import { type AdmissionReview, answer, deny, linesOf } from './admission-review.js';
 

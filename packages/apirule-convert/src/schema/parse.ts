@@ -22,7 +22,7 @@ import { blocksCel, type Fault, findFaults, noteUnknownMembers } from './check.j
 import { DEFINITIONS } from './definitions.js';
 import { fillOwners, pruneAndCheckMetadata } from './metadata.js';
 import { type Envelope, openEnvelope, readContent, readMetadata } from './read.js';
-import type { ApiRule } from './types.js';
+import type { ApiRule, ValidApiRule } from './types.js';
 
 const ROOT_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
 
@@ -37,7 +37,7 @@ const ROOT_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
  * // error[value-unsupported] APIRule demo/shop spec.rules[0].methods[0]: "get" is not supported.
  * //   hint: Did you mean "GET"?
  */
-export function parseApiRule(input: unknown, options: LimitOptions = {}): Result<ApiRule, ApiRuleCode> {
+export function parseApiRule(input: unknown, options: LimitOptions = {}): Result<ValidApiRule, ApiRuleCode> {
   checkOptions(options, {});
   const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
   const json = toJson(input, limits);
@@ -47,6 +47,7 @@ export function parseApiRule(input: unknown, options: LimitOptions = {}): Result
 }
 
 /** {@link parseApiRule} of a value that is plain JSON within the limits already. */
+export function parseCopy(json: unknown, limits: Limits): Result<ValidApiRule, ApiRuleCode>;
 export function parseCopy(json: unknown, limits: Limits): Result<ApiRule, ApiRuleCode> {
   const envelope = openEnvelope(json);
   if (!envelope.ok) return envelope;

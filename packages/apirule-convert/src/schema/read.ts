@@ -17,18 +17,11 @@ import {
   readObject,
   succeed,
 } from '@pureplane/core/internal';
-import {
-  API_GROUP,
-  API_RULE_VERSIONS,
-  apiVersionOf,
-  assemble,
-  KIND,
-  parseApiVersion,
-} from '../model/versions.js';
 import { findFaults } from './check.js';
 import { DEFINITIONS } from './definitions.js';
 import { type ReadCode, readField, startReading } from './read-field.js';
 import type { ApiRule, ApiRuleVersion } from './types.js';
+import { API_GROUP, API_RULE_VERSIONS, apiVersionOf, assemble, KIND, parseApiVersion } from './versions.js';
 
 /** The codes of {@link readApiRule}. */
 export type ReadApiRuleCode = ReadCode | InputCode | 'kind-unsupported' | 'version-unsupported';

@@ -1,18 +1,11 @@
 import { findMetadataTypeFaults, isRecord } from '@pureplane/core/internal';
 import * as z from 'zod';
-import { API_RULE_VERSIONS, apiVersionOf, KIND } from '../model/versions.js';
 import { findFaults } from './check.js';
 import { DEFINITIONS } from './definitions.js';
 import { type Field, type ObjectField, requiredNames } from './field.js';
-import type {
-  ApiRule,
-  ApiRuleOf,
-  ApiRuleV1beta1,
-  ApiRuleV1beta2,
-  ApiRuleV2,
-  ApiRuleV2alpha1,
-  ApiRuleVersion,
-} from './types.js';
+import { toSchema } from './openapi.js';
+import type { ApiRuleVersion, ValidApiRule } from './types.js';
+import { API_RULE_VERSIONS, apiVersionOf, KIND } from './versions.js';
 
 /** The server drops null members before it validates. */
 function withoutNulls(schema: z.ZodType): z.ZodType {
@@ -43,7 +36,13 @@ function constrained(schema: z.ZodType, field: Field): z.ZodType {
   });
 }
 
+/** What a refinement checks is opaque to zod, so it is stated again for `z.toJSONSchema`. */
 function toZod(field: Field): z.ZodType {
+  const { items, properties, required, additionalProperties, ...keywords } = toSchema(field, 'editor');
+  return toPlainZod(field).meta(keywords);
+}
+
+function toPlainZod(field: Field): z.ZodType {
   switch (field.type) {
     case 'string':
       return field.enum ? z.enum(field.enum) : constrained(z.string(), field);
@@ -66,16 +65,19 @@ function toZod(field: Field): z.ZodType {
   }
 }
 
-function buildSchema<Version extends ApiRuleVersion>(version: Version): z.ZodType<ApiRuleOf<Version>>;
+function buildSchema<Version extends ApiRuleVersion>(version: Version): z.ZodType<ValidApiRule<Version>>;
 function buildSchema(version: ApiRuleVersion): z.ZodType {
   return withoutNulls(
     z.object({
       apiVersion: z.literal(apiVersionOf(version)),
       kind: z.literal(KIND),
-      metadata: z.unknown().superRefine((metadata, context) => {
-        for (const { path, message } of findMetadataTypeFaults(metadata ?? ''))
-          context.addIssue({ code: 'custom', message, path: path.slice(1) });
-      }),
+      metadata: z
+        .unknown()
+        .superRefine((metadata, context) => {
+          for (const { path, message } of findMetadataTypeFaults(metadata ?? ''))
+            context.addIssue({ code: 'custom', message, path: path.slice(1) });
+        })
+        .meta({ type: 'object' }),
       ...shapeOf(DEFINITIONS[version]),
     }),
   );
@@ -84,22 +86,22 @@ function buildSchema(version: ApiRuleVersion): z.ZodType {
 // Each is built on first use: importing the package neither costs time nor makes zod probe for `eval`.
 
 /** The zod schema of v1beta1. */
-export const apiRuleV1beta1Schema: z.ZodType<ApiRuleV1beta1> = /* @__PURE__ */ z.lazy(() =>
+export const apiRuleV1beta1Schema: z.ZodType<ValidApiRule<'v1beta1'>> = /* @__PURE__ */ z.lazy(() =>
   buildSchema('v1beta1'),
 );
 
 /** The zod schema of v1beta2, with its CEL rule. */
-export const apiRuleV1beta2Schema: z.ZodType<ApiRuleV1beta2> = /* @__PURE__ */ z.lazy(() =>
+export const apiRuleV1beta2Schema: z.ZodType<ValidApiRule<'v1beta2'>> = /* @__PURE__ */ z.lazy(() =>
   buildSchema('v1beta2'),
 );
 
 /** The zod schema of v2alpha1, with its CEL rules. */
-export const apiRuleV2alpha1Schema: z.ZodType<ApiRuleV2alpha1> = /* @__PURE__ */ z.lazy(() =>
+export const apiRuleV2alpha1Schema: z.ZodType<ValidApiRule<'v2alpha1'>> = /* @__PURE__ */ z.lazy(() =>
   buildSchema('v2alpha1'),
 );
 
 /** The zod schema of v2, with its CEL rules. */
-export const apiRuleV2Schema: z.ZodType<ApiRuleV2> = /* @__PURE__ */ z.lazy(() => buildSchema('v2'));
+export const apiRuleV2Schema: z.ZodType<ValidApiRule<'v2'>> = /* @__PURE__ */ z.lazy(() => buildSchema('v2'));
 
 /**
  * The zod schema of an APIRule of any version, for use inside your own schemas. Unlike `parseApiRule`, it keeps
@@ -108,6 +110,6 @@ export const apiRuleV2Schema: z.ZodType<ApiRuleV2> = /* @__PURE__ */ z.lazy(() =
  * @example
  * const fixture = z.object({ title: z.string(), apiRule: apiRuleSchema });
  */
-export const apiRuleSchema: z.ZodType<ApiRule> = /* @__PURE__ */ z.lazy(() =>
+export const apiRuleSchema: z.ZodType<ValidApiRule> = /* @__PURE__ */ z.lazy(() =>
   z.union(API_RULE_VERSIONS.map((version) => buildSchema(version))),
 );

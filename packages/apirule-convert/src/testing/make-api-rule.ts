@@ -1,7 +1,7 @@
 import { unwrap } from '@pureplane/core';
 import { toJson } from '@pureplane/core/internal';
-import { apiVersionOf, KIND } from '../model/versions.js';
 import type { ApiRuleOf, ApiRuleVersion } from '../schema/types.js';
+import { apiVersionOf, KIND } from '../schema/versions.js';
 
 type SpecOf<Version extends ApiRuleVersion> = NonNullable<ApiRuleOf<Version>['spec']>;
 

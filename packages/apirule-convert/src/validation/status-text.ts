@@ -1,6 +1,6 @@
 import { formatPath } from '@pureplane/core';
-import { isV2Family } from '../model/versions.js';
 import type { ApiRuleVersion } from '../schema/types.js';
+import { isV2Family } from '../schema/versions.js';
 import type { ValidationDiagnostic } from './findings.js';
 
 const MAX_SHOWN = 3;

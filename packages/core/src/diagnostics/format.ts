@@ -1,6 +1,5 @@
-import type { ObjectRef } from '../objects/object.js';
 import { printable } from '../text/printable.js';
-import type { Diagnostic, FieldPath, Result } from './result.js';
+import type { Diagnostic, FieldPath, ObjectRef, Result } from './result.js';
 
 const PLAIN_KEY = /^[A-Za-z_][\w-]*$/;
 

@@ -1,6 +1,5 @@
-import type { ObjectRef } from '../objects/object.js';
 import { type Hint, hintMembers } from './hint.js';
-import type { Diagnostic, FieldPath, Severity } from './result.js';
+import type { Diagnostic, FieldPath, ObjectRef, Severity } from './result.js';
 
 /** Records one finding. */
 export type Report<Code extends string> = (

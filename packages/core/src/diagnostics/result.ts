@@ -1,4 +1,10 @@
-import type { ObjectRef } from '../objects/object.js';
+/** Names one object. */
+export interface ObjectRef {
+  apiVersion: string;
+  kind: string;
+  namespace?: string;
+  name: string;
+}
 
 /** The way from an object's root to a field, such as `['spec', 'rules', 0, 'path']`. */
 export type FieldPath = (string | number)[];

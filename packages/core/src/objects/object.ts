@@ -1,10 +1,6 @@
-/** Names one object. */
-export interface ObjectRef {
-  apiVersion: string;
-  kind: string;
-  namespace?: string;
-  name: string;
-}
+import type { ObjectRef } from '../diagnostics/result.js';
+
+export type { ObjectRef };
 
 /** Ties an object's life to its owner's. */
 export interface OwnerReference {

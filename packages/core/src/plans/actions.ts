@@ -1,10 +1,11 @@
 import jsonPatch from 'fast-json-patch';
 import { escapeLikeGo } from '../json/go.js';
 import { jsonEqual, valueAt } from '../json/value.js';
-import { type KubernetesObject, refOf } from '../objects/object.js';
+import type { KubernetesObject } from '../objects/object.js';
 import { checkOptions, oneOf } from '../options.js';
-import type { DeleteAction, Operation, PatchAction } from './plan.js';
+import type { ActionTarget, DeleteAction, Operation, PatchAction } from './plan.js';
 import { formatPointer, parsePointer } from './pointer.js';
+import { targetOf } from './target.js';
 
 /** How a write makes sure that the object is still as the planner saw it. */
 export interface GuardOptions {
@@ -35,7 +36,7 @@ export function planPatch(
   current: KubernetesObject,
   desired: KubernetesObject,
   options: PlanPatchOptions = {},
-): PatchAction | undefined {
+): PatchAction<ActionTarget> | undefined {
   checkOptions(options, { guard: GUARD, subresource: oneOf('status') });
   const { subresource, guard = 'version' } = options;
   const writable = ({ status, ...rest }: KubernetesObject): object => (subresource ? { status } : rest);
@@ -50,7 +51,7 @@ export function planPatch(
   ];
   return {
     type: 'patch',
-    target: refOf(current),
+    target: targetOf(current),
     ...(subresource && { subresource }),
     patch: [...tests, ...changes],
   };
@@ -62,12 +63,15 @@ export function planPatch(
  * @example
  * planDelete(secret); // { type: 'delete', target, preconditions: { uid, resourceVersion } }
  */
-export function planDelete(current: KubernetesObject, options: GuardOptions = {}): DeleteAction {
+export function planDelete(
+  current: KubernetesObject,
+  options: GuardOptions = {},
+): DeleteAction<ActionTarget> {
   checkOptions(options, { guard: GUARD });
   const preconditions = preconditionsOf(current, options.guard ?? 'version');
   return {
     type: 'delete',
-    target: refOf(current),
+    target: targetOf(current),
     ...(Object.keys(preconditions).length > 0 && { preconditions }),
   };
 }

@@ -1,4 +1,11 @@
-import { type Action, type NewObject, type Operation, planDelete, planPatch, refOf } from '@pureplane/core';
+import {
+  type NewObject,
+  type Operation,
+  type PlannedAction,
+  planDelete,
+  planPatch,
+  refOf,
+} from '@pureplane/core';
 import { type ClusterObject, jsonEqual } from '@pureplane/core/internal';
 import { type Snapshot, scopedKey } from './snapshot.js';
 
@@ -7,7 +14,7 @@ import { type Snapshot, scopedKey } from './snapshot.js';
  * plan goes as far as a controller would in many rounds.
  */
 export class Draft {
-  readonly actions: Action[] = [];
+  readonly actions: PlannedAction[] = [];
   /** A written object has no `resourceVersion`, since only the server knows it. `null` is a deleted one. */
   private readonly written = new Map<string, ClusterObject | null>();
 

@@ -1,9 +1,9 @@
 import type { ObjectRef } from '@pureplane/core';
+import { targetOf } from '@pureplane/core';
 
 /** The path of a kind's objects, in one namespace or in all. */
 export function collectionPath({ apiVersion, kind, namespace }: Omit<ObjectRef, 'name'>): string {
-  // English plurals hold for every kind that the examples use, which saves a look-up in discovery.
-  const plural = `${kind.toLowerCase().replace(/(?<![aeiou])y$/, 'ie')}s`;
+  const { plural } = targetOf({ apiVersion, kind });
   const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
   return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}${scope}/${plural}`;
 }

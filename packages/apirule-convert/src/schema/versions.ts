@@ -1,7 +1,7 @@
 import type { ObjectMeta } from '@pureplane/core';
 import { valueAt } from '@pureplane/core/internal';
-import type { ApiRule, ApiRuleOf, ApiRuleVersion } from '../schema/types.js';
 import { ORIGINAL_VERSION_ANNOTATION } from './names.js';
+import type { ApiRule, ApiRuleOf, ApiRuleVersion } from './types.js';
 
 /** The API group of APIRule and ExternalGateway. */
 export const API_GROUP = 'gateway.kyma-project.io';

@@ -1,5 +1,5 @@
 import type { JsonObject } from '@pureplane/core';
-import { type Field, requiredNames } from '../schema/field.js';
+import { type Field, requiredNames } from './field.js';
 
 /** A CRD states CEL rules and prunes unknown fields. An editor knows no CEL, and should flag unknown fields. */
 export type Audience = 'crd' | 'editor';
