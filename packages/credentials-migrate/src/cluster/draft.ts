@@ -4,7 +4,7 @@ import {
   type PlannedAction,
   planDelete,
   planPatch,
-  refOf,
+  targetOf,
 } from '@pureplane/core';
 import { type ClusterObject, jsonEqual } from '@pureplane/core/internal';
 import { type Snapshot, scopedKey } from './snapshot.js';
@@ -75,7 +75,7 @@ export class Draft {
       value,
     });
     const patch = [...(uid ? [test('uid', uid)] : []), test('resourceVersion', resourceVersion)];
-    this.actions.push({ type: 'patch', target: refOf(object), patch });
+    this.actions.push({ type: 'patch', target: targetOf(object), patch });
   }
 }
 

@@ -1,11 +1,11 @@
 import { DEFAULT_APIRULE_LIMITS } from '@pureplane/apirule-convert';
 import { API_GROUP, apiRuleKeyOf } from '@pureplane/apirule-convert/internal';
 import {
-  type Action,
   type Diagnostic,
   type GuardOptions,
   hasErrors,
   type Plan,
+  type PlannedAction,
   planPatch,
   type Result,
   refOf,
@@ -39,7 +39,7 @@ export interface PlanApiRuleOptions extends ExposeOptions {
 }
 
 /** The plan of one APIRule. */
-export interface ApiRulePlan extends Plan {
+export interface ApiRulePlan extends Plan<PlannedAction> {
   /**
    * The step of the move from Oathkeeper that the actions complete. The next plan takes the next step, so after
    * 1 and 2 wait for `requeueAfterSeconds` even if a watch fires: the proxies need the time.
@@ -111,7 +111,7 @@ function withFinalizers(apiRule: ClusterObject, finalizers: string[]): ClusterOb
   return { ...apiRule, metadata: { ...apiRule.metadata, finalizers } };
 }
 
-function planDeletion(apiRule: ClusterObject, owned: readonly ClusterObject[]): Action[] {
+function planDeletion(apiRule: ClusterObject, owned: readonly ClusterObject[]): PlannedAction[] {
   const { finalizers = [] } = apiRule.metadata;
   const release =
     finalizers.includes(FINALIZER) &&
@@ -132,10 +132,10 @@ function sequence(
   step: MigrationStep | undefined,
   pass: Pass,
 ): ApiRulePlan {
-  const actions: Action[] = [];
+  const actions: PlannedAction[] = [];
   // The first write to the APIRule moves its version, so later ones are guarded by what they replace.
   let guard: GuardOptions = {};
-  const writeApiRule = (action: Action | undefined): void => {
+  const writeApiRule = (action: PlannedAction | undefined): void => {
     if (action === undefined) return;
     actions.push(action);
     guard = { guard: 'fields' };

@@ -1,6 +1,12 @@
 import { type ApiRuleVersion, originalVersionOf } from '@pureplane/apirule-convert';
 import { formatValidationStatus, versionOf } from '@pureplane/apirule-convert/internal';
-import { type Action, type Diagnostic, type GuardOptions, hasErrors, planPatch } from '@pureplane/core';
+import {
+  type Diagnostic,
+  type GuardOptions,
+  hasErrors,
+  type PlannedAction,
+  planPatch,
+} from '@pureplane/core';
 import { type ClusterObject, formatTime, isRecord, jsonEqual } from '@pureplane/core/internal';
 import type { Translator } from '../translate/exposure/exposure.js';
 
@@ -20,7 +26,7 @@ export function planStatus(
   apiRule: ClusterObject,
   { translator, diagnostics, now }: Pass,
   guard: GuardOptions,
-): Action | undefined {
+): PlannedAction | undefined {
   const { code, description } = summarize(diagnostics, originalVersionOf(apiRule));
   const parts =
     translator === 'ory'

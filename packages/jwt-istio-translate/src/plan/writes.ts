@@ -1,5 +1,5 @@
 import { LEGACY_OWNER_LABEL } from '@pureplane/apirule-convert/internal';
-import { type Action, planDelete, planPatch } from '@pureplane/core';
+import { type PlannedAction, planDelete, planPatch } from '@pureplane/core';
 import { type ClusterObject, isRecord, jsonEqual } from '@pureplane/core/internal';
 import { actionOf } from '../cluster/read.js';
 import type { GeneratedObject } from '../istio/resources.js';
@@ -9,10 +9,10 @@ import { matchObjects, type Pair, workloadKeyOf } from './match.js';
 /** The writes for an APIRule's objects, in the three parts of their order. */
 export interface Writes {
   /** Sets up every check that the new routes rely on, and takes away grants that they must not meet. */
-  readonly beforeRoute: Action[];
-  readonly route: Action[];
+  readonly beforeRoute: PlannedAction[];
+  readonly route: PlannedAction[];
   /** Removes the checks that only the old routes relied on. */
-  readonly afterRoute: Action[];
+  readonly afterRoute: PlannedAction[];
 }
 
 /** Kinds in the order in which they are safe to remove: what lets requests in goes before what checks them. */
@@ -25,7 +25,7 @@ function roleOf(object: GeneratedObject | ClusterObject): string {
 }
 
 /** Deletes objects so that no route outlives the checks behind it. */
-export function planRemoval(objects: readonly ClusterObject[]): Action[] {
+export function planRemoval(objects: readonly ClusterObject[]): PlannedAction[] {
   return REMOVAL_ORDER.flatMap((role) =>
     objects.filter((object) => roleOf(object) === role).map((object) => planDelete(object)),
   );
@@ -40,7 +40,7 @@ export function planWrites(translation: Translation, owned: readonly ClusterObje
     listObjects(translation),
     owned.filter((object) => !isKept(object)),
   );
-  const write = (role: string): Action[] =>
+  const write = (role: string): PlannedAction[] =>
     pairs.flatMap((pair) => (roleOf(pair.desired) === role && planWrite(pair)) || []);
 
   // Removing a workload's last ALLOW policy opens it, so that waits until no route leads there.
@@ -59,7 +59,7 @@ export function planWrites(translation: Translation, owned: readonly ClusterObje
 }
 
 /** Creates an object, or patches only its spec and our own labels. */
-function planWrite({ desired, existing }: Pair): Action | undefined {
+function planWrite({ desired, existing }: Pair): PlannedAction | undefined {
   if (existing === undefined) return { type: 'create', object: desired };
   const { [LEGACY_OWNER_LABEL]: _, ...labels } = existing.metadata.labels ?? {};
   const spec =
