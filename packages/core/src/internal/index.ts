@@ -10,6 +10,7 @@ export { findJsonExcess, measureJson, parseJson, stringEnd, tryParseJson } from 
 export { formatTime, toJson } from '../json/to-json.js';
 export { getOwn, isRecord, jsonEqual, listAt, setOwn, valueAt } from '../json/value.js';
 export { limitExceeded, limitOption, resolveLimits } from '../limits.js';
+export { encodingOf } from '../manifests/decode.js';
 export { append, remember } from '../maps.js';
 export { findMetadataTypeFaults, isKubernetesObject } from '../objects/metadata.js';
 export {

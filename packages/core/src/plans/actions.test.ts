@@ -3,7 +3,7 @@ import jsonPatch from 'fast-json-patch';
 import { describe, expect, it } from 'vitest';
 import { formatPlan, planDelete, planPatch } from '../index.js';
 
-const target = { apiVersion: 'v1', kind: 'Secret', namespace: 'shop', name: 'db' };
+const target = { apiVersion: 'v1', kind: 'Secret', namespace: 'shop', name: 'db', plural: 'secrets' };
 const metadata = { namespace: 'shop', name: 'db', uid: 'u1', resourceVersion: '7' };
 const secret = { apiVersion: 'v1', kind: 'Secret', metadata, data: { 'a/b': 'b2xk' }, list: [1, 2] };
 const testUid = { op: 'test', path: '/metadata/uid', value: 'u1' };
