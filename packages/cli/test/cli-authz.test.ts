@@ -1,7 +1,8 @@
 import { PassThrough } from 'node:stream';
+import { gzipSync } from 'node:zlib';
 import { makeBinding, makeRole } from '@pureplane/authz-audit-chain/testing';
 import { describe, expect, it, vi } from 'vitest';
-import { Capture, cli, jsonLines, sample } from './cli.js';
+import { Capture, cli, folderWith, jsonLines, sample } from './cli.js';
 
 const policy = sample('rbac/policy.yaml');
 const event = (username, decision, more = {}) =>
@@ -28,7 +29,9 @@ describe('can-i', () => {
   it.each([
     ['get deployments.apps/web --as ada', true],
     ['get deployments.apps/db --as ada', false],
-    ['get deployments/web --as ada', false],
+    ['get deploy/web --as ada', true],
+    ['get /version --as ada', true],
+    ['get /version --as ada --no-bootstrap', false],
     ['get deployments.apps/web --as system:anonymous', false],
     ['get /metrics --as system:serviceaccount:ops:probe', true],
     ['get /metrics --as system:serviceaccount:ops:probe --as-group other', false],
@@ -65,7 +68,107 @@ describe('can-i', () => {
   });
 });
 
+describe('with the default roles', () => {
+  const bindings = JSON.stringify([
+    makeBinding({ name: 'dev', namespace: 'kube-system', clusterRole: 'edit', users: ['ada'] }),
+    makeBinding({ name: 'look', clusterRole: 'view', users: ['bob'] }),
+  ]);
+
+  it('can-i --list lists a user’s rules', async () => {
+    const { code, stdout } = await cli('can-i --list --as bob', bindings);
+    expect([code, stdout]).toEqual([
+      0,
+      expect.stringMatching(/User bob may get, list, watch .*pods.*aggregate-to-view/),
+    ]);
+  });
+
+  it('can-i warns of a request that cannot be', async () => {
+    expect((await cli('can-i list nodes -n shop --as bob', bindings)).stderr).toContain('request-impossible');
+  });
+
+  it('can-i apply says all that an installer lacks', async () => {
+    const cwd = folderWith({
+      'app/rbac.yaml': policy.replaceAll(', namespace: shop', ''),
+      'app/sa.json': '{"apiVersion":"v1","kind":"ServiceAccount","metadata":{"name":"a"}}',
+    });
+    const { code, stdout } = await cli('can-i apply app -n kube-system --as ada', bindings, { cwd });
+    expect([code, stdout]).toEqual([
+      1,
+      expect.stringMatching(/^no\nRole kube-system.*lacks create roles.*lacks get, list pods\/\*/s),
+    ]);
+    expect(stdout).not.toContain('ServiceAccount');
+  });
+
+  it('who-can names the flag for narrower grants', async () => {
+    const [all, anywhere] = [
+      await cli('who-can get secrets', bindings),
+      await cli('who-can get secrets --anywhere', bindings),
+    ];
+    expect([
+      all.stdout.includes('ada'),
+      all.stderr.includes('--anywhere'),
+      anywhere.stdout.includes('User ada'),
+    ]).toEqual([false, true, true]);
+  });
+
+  it('who-can --escalate shows the steps', async () => {
+    const { stdout } = await cli('who-can --escalate', bindings);
+    expect(stdout).toMatch(/^User ada can become cluster-admin:\n {2}1\. impersonate/);
+    expect(stdout).not.toContain('bob');
+  });
+});
+
+describe('draft and replay', () => {
+  const annotations = {
+    'authorization.k8s.io/decision': 'allow',
+    'authorization.k8s.io/reason': 'RBAC: allowed',
+  };
+  const log = event('ada', 'allow', { annotations });
+
+  it('agree that a draft is enough, and that another policy is not', async () => {
+    const cwd = folderWith({ 'drafted.yaml': (await cli('draft', log)).stdout, 'other.yaml': policy });
+    expect(await cli('replay --policy drafted.yaml', log, { cwd })).toMatchObject({ code: 0, stderr: '' });
+    expect(await cli('replay --policy other.yaml --unused', log, { cwd })).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/^revoked: may "ada" list pods\?\nunused: User ada/),
+    });
+    expect((await cli('draft --policy drafted.yaml', log, { cwd })).stdout).toBe('');
+  });
+
+  it('give no answer about an empty log', async () => {
+    expect(await cli('replay --policy rbac', '')).toMatchObject({ code: 3, stdout: '' });
+  });
+});
+
 describe('explain', () => {
+  it('reads rotated and gzipped logs, and counts what it skips', async () => {
+    const refusal = event('bob', 'forbid');
+    const cwd = folderWith({
+      'logs/audit.log.1': refusal,
+      'logs/audit-2.log.gz': gzipSync(refusal),
+      'logs/notes.txt': '',
+    });
+    expect(await cli('explain --summary logs', '', { cwd })).toMatchObject({
+      stdout: 'Requests: 0 allowed, 2 refused, 0 unknown.\n     2  bob  authorization  list pods\n',
+      stderr: expect.stringContaining('skipped: 1'),
+    });
+  });
+
+  it('reports a gzipped log that is cut off, or is none', async () => {
+    const cwd = folderWith({
+      'a.log.gz': gzipSync(event('bob', 'forbid').repeat(9)).subarray(0, -9),
+      'b.log.gz': 'x'.repeat(500_000),
+    });
+    const { code, stderr } = await cli('explain .', '', { cwd });
+    expect([code, stderr.match(/cannot be unpacked/g).length]).toEqual([3, 2]);
+  });
+
+  it('adds the near misses and the fix', async () => {
+    const objectRef = { resource: 'pods', subresource: 'log', namespace: 'shop' };
+    const { stdout } = await cli('explain --policy rbac', event('ada', 'forbid', { verb: 'get', objectRef }));
+    expect(stdout).toMatch(/no wildcard.*These would allow it/s);
+  });
+
   it('draws both domains of an event', async () => {
     const { code, stdout } = await cli('explain kcp');
     expect(code).toBe(0);

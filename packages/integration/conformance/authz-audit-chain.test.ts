@@ -7,6 +7,8 @@ import {
   createKcpAuthorizer,
   createRbacAuthorizer,
   handleAccessReview,
+  parseAuditLog,
+  replayAuditLog,
   union,
 } from '@pureplane/authz-audit-chain';
 import { makeBinding } from '@pureplane/authz-audit-chain/testing';
@@ -78,6 +80,38 @@ describe('what kcp 0.32 was recorded to do', () => {
         }),
       ).toEqual(stable(expected));
     });
+  });
+
+  it('gives no flip when its events are replayed', () => {
+    const kcp = unwrap(createKcpAuthorizer(objects, { ...options, globalObjects }));
+    const asLogged = ({ name: username, ...rest }) => ({ username, ...rest });
+    // The events are rebuilt from the recorded annotations, in the form that kcp writes.
+    const events = cases.flatMap(({ request, expected }) => {
+      const attributes = authorizeRequest(kcp, request).trace.find(
+        ({ about }) => about === 'request',
+      )?.attributes;
+      if (attributes === undefined) return [];
+      const { user, verb, resourceRequest, path: _, ...objectRef } = attributes;
+      const scopes = user.extra['authentication.kcp.io/scopes'];
+      const isScoped =
+        request.headers?.['Impersonate-User'] && !request.user.groups.includes('system:masters');
+      const impersonated = isScoped
+        ? { ...user, extra: { ...user.extra, 'authentication.kcp.io/scopes': scopes.slice(0, -1) } }
+        : user;
+      return {
+        verb,
+        requestURI: request.url.replace(/^.*\/clusters\/[^/]+/, ''),
+        user: asLogged(request.user),
+        ...(request.headers?.['Impersonate-User'] && { impersonatedUser: asLogged(impersonated) }),
+        ...(resourceRequest && { objectRef }),
+        requestObject: request.body,
+        responseObject: expected.review && { status: expected.review },
+        responseStatus: { code: expected.status, message: expected.message },
+        annotations: expected.annotations,
+      };
+    });
+    const { replayed, flips } = unwrap(replayAuditLog(unwrap(parseAuditLog(JSON.stringify(events))), kcp));
+    expect([flips, replayed > 150]).toEqual([[], true]);
   });
 
   it('has the same bootstrap policy', () => {

@@ -1,13 +1,14 @@
-import type { Diagnostic, LimitOptions, Result } from '@pureplane/core';
+import type { Diagnostic, Limits, Result } from '@pureplane/core';
 import {
   CappedList,
-  conclude,
-  createReporter,
+  checkOptions,
   Fields,
   fail,
   isRecord,
   limitExceeded,
   resolveLimits,
+  succeed,
+  valueAt,
 } from '@pureplane/core/internal';
 import {
   type AuditDomains,
@@ -15,182 +16,264 @@ import {
   KCP_AUDIT_DOMAINS,
   REASON_ANNOTATION,
 } from '../chain/annotations.js';
+import { VIRTUAL_STEP } from '../kcp/names.js';
 import { NO_ATTRIBUTES, type RequestAttributes, type User } from '../model/attributes.js';
 import type { AuthzCode } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
-import { CLUSTER_ANNOTATION, WORKSPACE_ANNOTATION } from '../model/names.js';
+import { CLUSTER_ANNOTATION, MASTERS, WORKSPACE_ANNOTATION } from '../model/names.js';
 import { closeStep, decidingSteps, type Evaluation, openStep, type TraceStep } from '../model/trace.js';
 import { type Verdict, verdictOf } from '../model/verdict.js';
-import { parseRequest } from '../request/parse.js';
-import { splitClusterPrefix } from '../request/url.js';
-import { readAccessReview, reviewKindAt } from '../review/read.js';
+import { type RequestAction, readRequestLine } from '../request/parse.js';
+import { parseQuery, splitClusterPrefix, splitUrl } from '../request/url.js';
+import { readReviewBody, reviewKindAt } from '../review/read.js';
 import { readAnswer } from '../review/webhook.js';
-import { nestSteps, readSteps } from './steps.js';
+import type { AuditOptions, AuditRecord } from './record.js';
+import { refusalOf } from './refusal.js';
+import { readChains, StepKeys } from './steps.js';
+import { unwrapEntry } from './vendors.js';
+import { readWritten, storesObject } from './written.js';
 
-/** What an audit event says about authorization. */
-export type AuditRecord = {
-  auditID: string;
-  stage: string;
-  /** `requestReceivedTimestamp`, as it stands. */
-  time: string;
-  /** The logical cluster, or `''`. */
-  cluster: string;
-  /** Its user is the one who was authorized: the impersonated one, if any. */
-  attributes: RequestAttributes;
-  /** The name of the user who impersonated. */
-  impersonator?: string;
-  responseCode?: number;
-  /** Where the event starts in its log. */
-  line?: number;
-  /** The request, then its access review. Empty if the event holds no decision. */
-  trace: Evaluation[];
-};
-
-/** Options of the functions that read audit events. */
-export interface AuditOptions extends LimitOptions<AuthzLimits> {
-  /** By default kcp's. */
-  readonly domains?: AuditDomains | undefined;
+/** What it takes to read events, worked out once for a whole log. */
+export interface EventSettings {
+  readonly limits: AuthzLimits;
+  readonly domains: AuditDomains;
+  readonly stepKeys: StepKeys;
 }
 
-function readUser(fields: Fields): User {
-  const extra = fields.map('extra', (entries, key) => entries.texts(key));
+/** The settings for some options. */
+export function settingsOf(options: AuditOptions): EventSettings {
+  checkOptions(options, {});
+  const domains = options.domains ?? KCP_AUDIT_DOMAINS;
+  return {
+    limits: resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits),
+    domains,
+    stepKeys: new StepKeys(domains),
+  };
+}
+
+function readEventUser(fields: Fields): User {
+  const extra = fields.has('extra') ? fields.map('extra', (entries, key) => entries.texts(key)) : {};
   return { name: fields.text('username'), uid: fields.text('uid'), groups: fields.texts('groups'), extra };
 }
 
-function readRequest(event: Fields, options: AuditOptions): RequestAttributes {
-  const user = readUser(event.child(event.has('impersonatedUser') ? 'impersonatedUser' : 'user'));
+function readRequest(event: Fields, url: string): RequestAttributes {
+  const user = readEventUser(event.child(event.has('impersonatedUser') ? 'impersonatedUser' : 'user'));
   const verb = event.text('verb');
-  const { url } = splitClusterPrefix(event.text('requestURI'));
-  const fromUrl = (): Partial<RequestAttributes> => {
-    const parsed = parseRequest({ method: verb === 'create' ? 'POST' : 'GET', url }, options);
-    return parsed.ok ? parsed.value : {};
+  const fromUrl = (): RequestAction | undefined => {
+    const parsed = readRequestLine(verb === 'create' ? 'POST' : 'GET', splitClusterPrefix(url).url);
+    return parsed.ok ? parsed.value : undefined;
   };
   if (!event.has('objectRef')) return { ...NO_ATTRIBUTES, ...fromUrl(), user, verb };
   const target = event.child('objectRef');
-  const attributes = {
+  const [resource, subresource] = [target.text('resource'), target.text('subresource')];
+  let [namespace, name] = [target.text('namespace'), target.text('name')];
+  // After a create, objectRef has names from the body, which the authorizer never saw.
+  if (verb === 'create') {
+    const action = fromUrl();
+    if (action?.resourceRequest && action.resource === resource) ({ namespace, name } = action);
+    else if (subresource === '') name = '';
+  }
+  const [apiGroup, apiVersion] = [target.text('apiGroup'), target.text('apiVersion')];
+  return {
     user,
     verb,
     resourceRequest: true,
-    apiGroup: target.text('apiGroup'),
-    apiVersion: target.text('apiVersion'),
-    resource: target.text('resource'),
-    subresource: target.text('subresource'),
-    namespace: target.text('namespace'),
-    name: target.text('name'),
+    apiGroup,
+    apiVersion,
+    resource,
+    subresource,
+    namespace,
+    name,
     path: '',
   };
-  if (verb !== 'create') return attributes;
-  // After a create, objectRef has names from the body, which the authorizer never saw.
-  const { resource, namespace = '', name = '' } = fromUrl();
-  if (resource === attributes.resource) return { ...attributes, namespace, name };
-  return attributes.subresource === '' ? { ...attributes, name: '' } : attributes;
 }
 
-/** The step that left no annotation of its own, as far as its reason gives it away. */
-function inferStep(verdict: Verdict, chain: readonly TraceStep[]): TraceStep[] {
-  if (chain.length > 0) {
-    const isOverruled = verdict.decision !== 'NoOpinion' && chain.at(-1)?.decision === 'NoOpinion';
-    return isOverruled ? [closeStep(openStep('webhook', false), verdict)] : [];
-  }
-  if (verdict.reason.startsWith('RBAC: ')) return [closeStep(openStep('rbac', false), verdict)];
-  if (verdict.decision === 'Allowed' && verdict.reason === '')
-    return [closeStep(openStep('always-allow', false), verdict)];
-  return verdict.reason === '' ? [] : [closeStep(openStep('authorizer', false), verdict)];
+/** The key of the authorizer that left no annotation of its own, as far as its reason gives it away. */
+function inferKey(
+  { decision, reason }: Verdict,
+  chain: readonly TraceStep[],
+  user: User | undefined,
+): string | undefined {
+  if (chain.length > 0)
+    return decision !== 'NoOpinion' && chain.at(-1)?.decision === 'NoOpinion' ? 'webhook' : undefined;
+  if (reason.startsWith('RBAC: ')) return 'rbac';
+  // kcp's own chain always leaves its steps beside these two reasons.
+  if (reason === 'access granted' || reason === 'access denied') return VIRTUAL_STEP;
+  if (reason !== '') return 'authorizer';
+  if (decision !== 'Allowed') return undefined;
+  // The Node authorizer and webhooks allow without a reason too.
+  return user?.groups.includes(MASTERS) ? 'always-allow-groups' : 'authorizer';
 }
 
 function toEvaluation(
-  head: Pick<Evaluation, 'about' | 'cluster' | 'attributes'>,
+  about: Evaluation['about'],
+  cluster: string,
+  attributes: RequestAttributes | undefined,
   domain: string,
-  chain: TraceStep[],
+  steps: TraceStep[],
   outcome: Verdict | undefined,
-): Evaluation[] {
-  const last = chain.at(-1);
+): Evaluation | undefined {
+  const last = steps.at(-1);
   const verdict = outcome ?? (last && verdictOf(last.decision, '', last.error));
-  if (verdict === undefined) return [];
-  const steps = [...chain, ...inferStep(verdict, chain)];
-  const decidedBy = decidingSteps(steps).map(({ key }) => key);
-  return [{ ...head, ...(last && { domain }), ...verdict, decidedBy, steps }];
+  if (verdict === undefined) return undefined;
+  const inferred = inferKey(verdict, steps, attributes?.user);
+  if (inferred) steps.push(closeStep(openStep(inferred, false), verdict));
+  const { decision, reason, error } = verdict;
+  const evaluation: Evaluation = {
+    about,
+    cluster,
+    decision,
+    reason,
+    decidedBy: decidingSteps(steps).map(({ key }) => key),
+    steps,
+  };
+  if (attributes) evaluation.attributes = attributes;
+  if (last) evaluation.domain = domain;
+  if (error !== undefined) evaluation.error = error;
+  return evaluation;
 }
 
 /** `forbid` stands for both kinds of refusal; only the chain's own annotations tell them apart. */
-function readOutcome(
-  annotations: Readonly<Record<string, string>>,
-  last: TraceStep | undefined,
-): Verdict | undefined {
-  const [decision, reason = ''] = [annotations[DECISION_ANNOTATION], annotations[REASON_ANNOTATION]];
+function readOutcome(annotations: Fields, last: TraceStep | undefined): Verdict | undefined {
+  const [decision, reason] = [annotations.text(DECISION_ANNOTATION), annotations.text(REASON_ANNOTATION)];
   const refusal = last?.decision === 'Denied' ? 'Denied' : 'NoOpinion';
   if (decision === 'allow') return verdictOf('Allowed', reason);
   if (decision === 'forbid') return verdictOf(refusal, reason);
   return reason === 'internal error' ? verdictOf(refusal, '', last?.error ?? reason) : undefined;
 }
 
-/**
- * Reads the decisions in one `audit.k8s.io/v1` event: on the request, and on the access review that it
- * posted. A review's subject and action are known only at the audit level `Request` or above.
- *
- * @example
- * const { trace } = unwrap(parseAuditEvent(event));
- * trace.find(({ about }) => about === 'review')?.decidedBy; // ['02-content']
- */
-export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Result<AuditRecord, AuthzCode> {
-  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
-  const domains = options.domains ?? KCP_AUDIT_DOMAINS;
-  const capped = new CappedList<Diagnostic<AuthzCode>>(limits);
-  const [diagnostics, report] = [capped.items, createReporter(capped)];
+/** Adds what a request says of its sender, its selectors and its body. */
+function addDetails(
+  record: AuditRecord,
+  event: Fields,
+  input: Readonly<Record<string, unknown>>,
+  url: string,
+  limits: Limits,
+): void {
+  const { attributes, responseCode } = record;
+  if (event.has('impersonatedUser')) {
+    const [user, constraint] = [
+      readEventUser(event.child('user')),
+      event.child('authenticationMetadata').text('impersonationConstraint'),
+    ];
+    record.impersonator = user.name;
+    record.impersonation = { user, ...(constraint && { constraint }) };
+  }
+  const userAgent = event.text('userAgent');
+  if (userAgent !== '') record.userAgent = userAgent;
+  if (event.has('sourceIPs')) record.sourceIPs = event.texts('sourceIPs');
+  if (input.lacksGroups === true) record.lacksGroups = true;
+  if (url.includes('Selector=')) {
+    const query = parseQuery(splitUrl(url).query);
+    const [fieldSelector, labelSelector] = [query.get('fieldSelector'), query.get('labelSelector')];
+    if (fieldSelector) record.fieldSelector = fieldSelector;
+    if (labelSelector) record.labelSelector = labelSelector;
+  }
+  if (!storesObject(attributes)) return;
+  const written = readWritten(input, attributes, limits);
+  if (written) record.written = written;
+  const isCreated = attributes.verb === 'create' && attributes.subresource === '' && responseCode === 201;
+  if (
+    isCreated &&
+    (written?.generateName || (event.has('objectRef') && !event.child('objectRef').text('name')))
+  )
+    record.hasGeneratedName = true;
+}
+
+/** {@link parseAuditEvent} for one of many. It gives the record, or why there is none. */
+export function readEvent(
+  entry: unknown,
+  { limits, domains, stepKeys }: EventSettings,
+): AuditRecord | Diagnostic<AuthzCode>[] {
+  const unwrapped = unwrapEntry(entry, limits);
+  if (!unwrapped.ok) return unwrapped.diagnostics;
+  const input = unwrapped.value;
   // A log pipeline may drop `kind`, and the items of an EventList have none.
   if (
     !isRecord(input) ||
     (input.kind ?? 'Event') !== 'Event' ||
     (input.auditID ?? input.verb ?? input.annotations) == null
   ) {
-    report.error(
-      'event-invalid',
-      [],
-      'Expected an audit event.',
-      'Take it out of any wrapper that a log collector added.',
-    );
-    return fail(diagnostics);
+    const remedy =
+      'Take it out of any wrapper that a log collector added. Those of EKS, AKS and GKE are understood.';
+    return [
+      {
+        code: 'event-invalid',
+        severity: 'error',
+        path: [],
+        message: 'Expected an audit event.',
+        hint: remedy,
+      },
+    ];
   }
-  const event = new Fields(input, (path, message) => report.error('event-invalid', path, message));
-  if (typeof input.requestURI === 'string' && input.requestURI.length > limits.maxFieldBytes)
-    return fail([limitExceeded('The URL', 'maxFieldBytes', limits, ['requestURI'])]);
-  const annotations = event.map('annotations', (entries, key) => entries.text(key));
-  const attributes = readRequest(event, options);
-  const cluster = annotations[CLUSTER_ANNOTATION] ?? annotations[WORKSPACE_ANNOTATION] ?? '';
-  const found = [readSteps(annotations, domains.request), readSteps(annotations, domains.review)];
-  if (found.some(({ length }) => length > limits.maxSteps)) {
-    return fail([limitExceeded('The number of steps', 'maxSteps', limits, ['annotations'])]);
-  }
-  const [requestChain = [], reviewChain = []] = found.map(nestSteps);
+  let faults: CappedList<Diagnostic<AuthzCode>> | undefined;
+  const event = new Fields(input, (path, message) => {
+    faults ??= new CappedList(limits);
+    faults.push({ code: 'event-invalid', severity: 'error', path, message });
+  });
+  const [url, annotations] = [event.text('requestURI'), event.child('annotations')];
+  if (url.length > limits.maxFieldBytes)
+    return [limitExceeded('The URL', 'maxFieldBytes', limits, ['requestURI'])];
+  const attributes = readRequest(event, url);
+  const cluster = annotations.optionalText(CLUSTER_ANNOTATION) ?? annotations.text(WORKSPACE_ANNOTATION);
+  const chains = readChains(annotations, stepKeys, limits.maxSteps);
+  if (chains === undefined)
+    return [limitExceeded('The number of steps', 'maxSteps', limits, ['annotations'])];
+  const request = toEvaluation(
+    'request',
+    cluster,
+    attributes,
+    domains.request,
+    chains.request,
+    readOutcome(annotations, chains.request.at(-1)),
+  );
   const kind = reviewKindAt(attributes);
   const { user, namespace } = attributes;
-  const question = kind && readAccessReview(input.requestObject, { user, namespace, kind }, limits).question;
-  const review = { about: 'review' as const, cluster, ...(question && { attributes: question.attributes }) };
+  const asked =
+    kind && isRecord(input.requestObject)
+      ? readReviewBody(input.requestObject, { user, namespace, kind }, limits).question?.attributes
+      : undefined;
+  const answer = kind && readReviewOutcome(input.responseObject, chains.review.at(-1));
+  const review = toEvaluation('review', cluster, asked, domains.review, chains.review, answer);
   const code = readResponseCode(input.responseStatus);
+  const said =
+    (code ?? 0) >= 400
+      ? (valueAt(input, ['responseStatus', 'message']) ?? valueAt(input, ['responseObject', 'message']))
+      : '';
+  const refusal = refusalOf(code, typeof said === 'string' ? said : '', request, attributes);
+  const isUnanswered = kind !== undefined && review === undefined;
   const record: AuditRecord = {
     auditID: event.text('auditID'),
     stage: event.text('stage'),
     time: event.text('requestReceivedTimestamp'),
     cluster,
     attributes,
-    ...(event.has('impersonatedUser') && { impersonator: event.child('user').text('username') }),
-    ...(code !== undefined && { responseCode: code }),
-    trace: [
-      ...toEvaluation(
-        { about: 'request', cluster, attributes },
-        domains.request,
-        requestChain,
-        readOutcome(annotations, requestChain.at(-1)),
-      ),
-      ...toEvaluation(
-        review,
-        domains.review,
-        reviewChain,
-        kind && readReviewOutcome(input.responseObject, reviewChain.at(-1)),
-      ),
-    ],
+    outcome:
+      refusal || (review && review.decision !== 'Allowed')
+        ? 'refused'
+        : (request ?? review) && !isUnanswered
+          ? 'allowed'
+          : 'unknown',
+    trace: [request, review].filter((evaluation) => evaluation !== undefined),
   };
-  return conclude(record, diagnostics);
+  if (refusal) record.refusal = refusal;
+  if (code !== undefined) record.responseCode = code;
+  addDetails(record, event, input, url, limits);
+  return faults?.items ?? record;
+}
+
+/**
+ * Reads the decisions in one `audit.k8s.io/v1` event, or in one entry that EKS, AKS or GKE exported: on the
+ * request, and on the access review that it posted. A review's subject and action are known only at the audit
+ * level `Request` or above.
+ *
+ * @example
+ * const { outcome, refusal, trace } = unwrap(parseAuditEvent(event));
+ * refusal; // { by: 'escalation', message: '… is attempting to grant RBAC permissions not currently held: …' }
+ */
+export function parseAuditEvent(input: unknown, options: AuditOptions = {}): Result<AuditRecord, AuthzCode> {
+  const read = readEvent(input, settingsOf(options));
+  return Array.isArray(read) ? fail(read) : succeed(read);
 }
 
 /** Some log pipelines write every value as text. */

@@ -2,6 +2,7 @@ import type { Diagnostic, Limits } from '@pureplane/core';
 import { limitExceeded, measureJson, parseJson } from '@pureplane/core/internal';
 import type { AuthzCode } from '../model/codes.js';
 import type { Line } from './lines.js';
+import { LIST_KEYS } from './vendors.js';
 
 /** Why a part of a log was skipped. */
 export type Fault = Omit<Diagnostic<AuthzCode>, 'severity'>;
@@ -34,7 +35,7 @@ function skippedFor(limit: 'maxInputBytes' | 'maxValues', limits: Limits): Fault
   return limitExceeded('An event was skipped, since it', limit, limits);
 }
 
-const LIST_START = /"items"\s*:\s*\[$/;
+const LIST_START = /* @__PURE__ */ new RegExp(`"(?:${LIST_KEYS.join('|')})"\\s*:\\s*\\[$`);
 
 /** The brackets that are open after a line. A JSON string never spans lines. */
 function depthAfter(text: string, open = 0): number {

@@ -1,10 +1,10 @@
+import { encodingOf } from '@pureplane/core/internal';
+
 /** One line of a log. Its text is absent if it was longer than allowed. */
 export interface Line {
   readonly number: number;
   readonly text: string | undefined;
 }
-
-const LINE_BREAK = /\r\n?|\n/g;
 
 /** Cuts chunks of text or bytes into lines, and holds no more than one line at a time. */
 export class LineSplitter {
@@ -27,9 +27,14 @@ export class LineSplitter {
     this.endedInReturn = text.endsWith('\r');
     if (completesBreak) text = text.slice(1);
     let start = 0;
-    for (const { 0: lineBreak, index } of text.matchAll(LINE_BREAK)) {
-      this.extend(text.slice(start, index));
-      start = index + lineBreak.length;
+    let carriageReturn = text.indexOf('\r');
+    for (let lineFeed = text.indexOf('\n'); lineFeed >= 0 || carriageReturn >= 0; ) {
+      const end =
+        carriageReturn >= 0 && (lineFeed < 0 || carriageReturn < lineFeed) ? carriageReturn : lineFeed;
+      this.extend(text.slice(start, end));
+      start = end + (end === carriageReturn && lineFeed === end + 1 ? 2 : 1);
+      if (carriageReturn >= 0 && carriageReturn < start) carriageReturn = text.indexOf('\r', start);
+      if (lineFeed >= 0 && lineFeed < start) lineFeed = text.indexOf('\n', start);
       yield this.take();
     }
     this.extend(text.slice(start));
@@ -60,9 +65,7 @@ export class LineSplitter {
     const [first, second] = [...held, ...bytes.subarray(0, 2)];
     this.firstByte = second === undefined ? first : undefined;
     if (second === undefined) return '';
-    const isBigEndian = first === 0xfe || (first === 0 && second !== 0);
-    const isLittleEndian = first === 0xff || (first !== 0 && second === 0);
-    this.decoder = new TextDecoder(isBigEndian ? 'utf-16be' : isLittleEndian ? 'utf-16le' : 'utf-8');
+    this.decoder = new TextDecoder(encodingOf(Uint8Array.of(first ?? 0, second)));
     return this.decode(Uint8Array.from(held)) + this.decode(bytes);
   }
 }

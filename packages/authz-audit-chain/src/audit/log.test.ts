@@ -227,7 +227,7 @@ describe("kcp's annotations", () => {
       };
       return unwrap(parseAuditEvent({ annotations })).trace[0].decidedBy;
     };
-    expect(decidedBy('', { other: 'x' })).toEqual(['always-allow']);
+    expect(decidedBy('', { other: 'x' })).toEqual(['authorizer']);
     expect(decidedBy('remote', { '01-a-decision': 'NoOpinion' })).toEqual(['webhook']);
     expect(decidedBy('ok', { '9-a-decision': 'Allowed', '10-my-step-decision': 'Allowed' })).toEqual([
       '10-my-step',

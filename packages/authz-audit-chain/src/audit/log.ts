@@ -5,7 +5,6 @@ import {
   fail,
   hint,
   hintMembers,
-  isRecord,
   limitExceeded,
   limitOption,
   resolveLimits,
@@ -13,9 +12,11 @@ import {
 } from '@pureplane/core/internal';
 import { type AuthzCode, invalid } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
-import { type AuditOptions, type AuditRecord, parseAuditEvent } from './event.js';
+import { readEvent, settingsOf } from './event.js';
 import { type Fault, type Frame, Framer } from './framing.js';
 import { LineSplitter } from './lines.js';
+import type { AuditOptions, AuditRecord } from './record.js';
+import { entriesOf } from './vendors.js';
 
 /** The requests that ended in one part of a log, and warnings about what was skipped there. */
 export interface AuditBatch {
@@ -42,16 +43,8 @@ const OPEN_STAGES = ['RequestReceived', 'ResponseStarted'];
 /** How much of a log that is given whole is read between two looks at the limits. */
 const SLICE_LENGTH = 65_536;
 
-/** The events of a list, or the value itself. */
-function eventsOf(value: unknown): readonly unknown[] {
-  if (Array.isArray(value)) return value;
-  if (!isRecord(value)) return [value];
-  if (Array.isArray(value.items)) return value.items;
-  return value.kind === 'EventList' && value.items == null ? [] : [value];
-}
-
 /**
- * A reader of audit logs: JSON Lines or an EventList, in UTF-8 or UTF-16. Each request gives one record, from
+ * A reader of audit logs: JSON Lines, an EventList or an export of EKS, AKS or GKE, in UTF-8 or UTF-16. Each request gives one record, from
  * its last event. A bad line is reported and skipped.
  *
  * @example
@@ -60,8 +53,8 @@ function eventsOf(value: unknown): readonly unknown[] {
  * for (const record of reader.end().records) show(record);
  */
 export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader {
-  const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
-  const eventOptions = { domains: options.domains, limits: options.limits };
+  const settings = settingsOf(options);
+  const { limits } = settings;
   const [splitter, framer] = [new LineSplitter(limits.maxInputBytes), new Framer(limits)];
   const open = new Map<string, AuditRecord>();
 
@@ -71,11 +64,15 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
   };
   const settle = (record: AuditRecord, line: number, batch: OpenBatch): void => {
     const { records } = batch;
+    record.line = line;
+    // A failed authentication is logged once, as a response that has started.
+    const isOpen = record.auditID !== '' && OPEN_STAGES.includes(record.stage) && record.responseCode !== 401;
+    if (!isOpen) records.push(record);
+    if (!isOpen && open.size === 0) return;
     // A client can choose its audit ID, so the ID alone would let one request hide another.
     const key = `${record.auditID} ${record.time}`;
     open.delete(key);
-    if (record.auditID !== '' && OPEN_STAGES.includes(record.stage)) open.set(key, record);
-    else records.push(record);
+    if (isOpen) open.set(key, record);
     if (open.size <= limits.maxOpenRequests) return;
     const exceeded = limitExceeded('The number of open requests', 'maxOpenRequests', limits);
     warn(batch, line, exceeded, 'They are given as they stand, and may come again.');
@@ -85,7 +82,7 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
     for (const record of open.values()) records.push(record);
     open.clear();
   };
-  const consume = (frames: readonly Frame[], batch: OpenBatch): void => {
+  const take = (frames: readonly Frame[], batch: OpenBatch): void => {
     for (const frame of frames) {
       const { line } = frame;
       if ('fault' in frame) {
@@ -97,15 +94,15 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
           'It holds U+FFFD, the mark of bytes that could not be decoded, so a name may be wrong.';
         warn(batch, line, { code: 'encoding-invalid', path: [], message, hint: 'Save the log as UTF-8.' });
       }
-      const events = eventsOf(frame.value);
+      const events = entriesOf(frame.value);
       if (events.length > limits.maxResults) {
         warn(batch, line, limitExceeded('The list was skipped, since it', 'maxResults', limits));
         continue;
       }
       for (const event of events) {
-        const read = parseAuditEvent(event, eventOptions);
-        if (read.ok) settle({ ...read.value, line }, line, batch);
-        for (const fault of read.diagnostics) warn(batch, line, fault, 'The event was skipped.');
+        const read = readEvent(event, settings);
+        if (Array.isArray(read)) for (const fault of read) warn(batch, line, fault, 'The event was skipped.');
+        else settle(read, line, batch);
       }
     }
   };
@@ -118,13 +115,13 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
     read: (chunk) =>
       typeof chunk === 'string' || chunk instanceof Uint8Array
         ? collect((batch) => {
-            for (const line of splitter.push(chunk)) consume(framer.push(line), batch);
+            for (const line of splitter.push(chunk)) take(framer.push(line), batch);
           })
         : { records: [], diagnostics: invalid('Expected text or bytes.').diagnostics },
     end: () =>
       collect((batch) => {
-        for (const line of splitter.end()) consume(framer.push(line), batch);
-        consume(framer.end(), batch);
+        for (const line of splitter.end()) take(framer.push(line), batch);
+        take(framer.end(), batch);
         flush(batch.records);
       }),
   };

@@ -72,7 +72,8 @@ describe('replayAuditLog', () => {
         .filter(({ after }) => after.about === 'review')
         .map(({ after }) => after.attributes.user.name),
     ).toEqual(['judy', 'audit-demo']);
-    expect(diagnostics).toMatchObject([
+    expect(diagnostics).toEqual([]);
+    expect(replayAuditLog([unwrap(parseAuditEvent({ verb: 'get' }))], proposed).diagnostics).toMatchObject([
       { code: 'request-skipped', message: 'Left out, since the event holds no decision: 1.' },
     ]);
   });
@@ -146,7 +147,12 @@ describe('draftRoles', () => {
       unwrap(draftRoles(sample, options))
         .filter(({ rules }) => rules)
         .map(({ metadata }) => `${metadata.name} ${metadata.namespace ?? ''}`);
-    expect(names()).toEqual(['drafted:audit-demo ', 'drafted:audit-demo team-a', 'drafted:carol team-a']);
+    expect(names()).toEqual([
+      'drafted:audit-demo ',
+      'drafted:audit-demo team-a',
+      'drafted:audit-imp ',
+      'drafted:carol team-a',
+    ]);
     expect(names({ users: ['audit-demo'], includeRefused: true, namePrefix: 'p' })).toContain(
       'p:audit-demo team-b',
     );

@@ -1,33 +1,88 @@
-import { append, compareUtf8 } from '@pureplane/core/internal';
+import { compareUtf8, type Fields } from '@pureplane/core/internal';
+import type { AuditDomains } from '../chain/annotations.js';
 import { DELEGATING } from '../chain/steps.js';
-import { closeStep, openStep, type TraceStep } from '../model/trace.js';
-import { isDecision, type Verdict, verdictOf } from '../model/verdict.js';
+import type { TraceStep } from '../model/trace.js';
+import { type Decision, isDecision } from '../model/verdict.js';
 
 const WITH_ERROR = { start: 'reason: ', middle: ', error: ' };
 
 /** kcp's three last steps sort in another order than they run. */
 const RUN_ORDER = ['05-bootstrap', '05-local', '05-global'];
 
-function splitReason(text: string): Omit<Verdict, 'decision'> {
-  const cut = text.startsWith(WITH_ERROR.start) ? text.indexOf(WITH_ERROR.middle) : -1;
-  if (cut < 0) return { reason: text };
-  return {
-    reason: text.slice(WITH_ERROR.start.length, cut),
-    error: text.slice(cut + WITH_ERROR.middle.length),
-  };
+/** An annotation that holds a step's decision. */
+interface StepKey {
+  readonly domain: keyof AuditDomains;
+  readonly key: string;
+  /** The number that its key starts with, or `Infinity`. */
+  readonly level: number;
+  readonly reasonName: string;
 }
 
-/** The steps that wrote annotations in a domain, not yet nested. Other keys are ignored. */
-export function readSteps(annotations: Readonly<Record<string, string>>, domain: string): TraceStep[] {
-  const steps: TraceStep[] = [];
-  for (const name of Object.keys(annotations)) {
-    const decision = annotations[name];
-    if (!name.startsWith(`${domain}/`) || !name.endsWith('-decision') || !isDecision(decision)) continue;
-    const key = name.slice(domain.length + 1, -'-decision'.length);
-    const { reason, error } = splitReason(annotations[`${domain}/${key}-reason`] ?? '');
-    steps.push(closeStep(openStep(key, true), verdictOf(decision, reason, error)));
+/** More than any server writes. The bound is for a log that makes up its keys. */
+const MAX_REMEMBERED = 1024;
+
+/** What the names of annotations mean. A log repeats the same few, and taking each apart costs more than parsing it. */
+export class StepKeys {
+  private readonly domains: AuditDomains;
+  private readonly known = new Map<string, StepKey | null>();
+
+  constructor(domains: AuditDomains) {
+    this.domains = domains;
   }
-  return steps;
+
+  get(name: string): StepKey | null {
+    let found = this.known.get(name);
+    if (found !== undefined) return found;
+    if (this.known.size > MAX_REMEMBERED) this.known.clear();
+    const domain = (['request', 'review'] as const).find((each) => name.startsWith(`${this.domains[each]}/`));
+    found = null;
+    if (domain && name.endsWith('-decision')) {
+      const stem = name.slice(0, -'-decision'.length);
+      const key = stem.slice(this.domains[domain].length + 1);
+      found = {
+        domain,
+        key,
+        level: Number(/^\d+(?=-)/.exec(key)?.[0] ?? Infinity),
+        reasonName: `${stem}-reason`,
+      };
+    }
+    if (name.length < MAX_REMEMBERED) this.known.set(name, found);
+    return found;
+  }
+}
+
+interface Numbered {
+  readonly level: number;
+  readonly step: TraceStep;
+}
+
+function readStep(key: string, decision: Decision, text: string): TraceStep {
+  const step: TraceStep = { key, verdict: decision, decision, reason: text, audited: true, steps: [] };
+  const cut = text.startsWith(WITH_ERROR.start) ? text.indexOf(WITH_ERROR.middle) : -1;
+  if (cut >= 0) {
+    step.reason = text.slice(WITH_ERROR.start.length, cut);
+    step.error = text.slice(cut + WITH_ERROR.middle.length);
+  }
+  if (step.reason.startsWith(DELEGATING)) step.verdict = 'Delegated';
+  return step;
+}
+
+/** The chain of steps that wrote annotations in each domain, or `undefined` if one has too many. */
+export function readChains(
+  annotations: Fields,
+  keys: StepKeys,
+  maxSteps: number,
+): Record<keyof AuditDomains, TraceStep[]> | undefined {
+  const [request, review]: [Numbered[], Numbered[]] = [[], []];
+  for (const name of annotations.keys()) {
+    const found = keys.get(name);
+    const decision = found && annotations.text(name);
+    if (found === null || !isDecision(decision)) continue;
+    const step = readStep(found.key, decision, annotations.text(found.reasonName));
+    if ((found.domain === 'request' ? request : review).push({ level: found.level, step }) > maxSteps)
+      return undefined;
+  }
+  return { request: nestSteps(request), review: nestSteps(review) };
 }
 
 /** Among steps of one number, the one that did not abstain ended the union, and so ran last. */
@@ -40,23 +95,22 @@ function compareSiblings(a: TraceStep, b: TraceStep): number {
 }
 
 /** Rebuilds the chain: each number was asked by the one before it. Steps without a number stand beside it. */
-export function nestSteps(steps: readonly TraceStep[]): TraceStep[] {
-  const levels = new Map<number, TraceStep[]>();
-  const unnumbered: TraceStep[] = [];
-  for (const step of steps) {
-    if (step.reason.startsWith(DELEGATING)) step.verdict = 'Delegated';
-    const number = /^\d+(?=-)/.exec(step.key);
-    if (number) append(levels, Number(number[0]), step);
-    else unnumbered.push(step);
-  }
-  let inner: TraceStep[] = [];
-  for (const [, level] of [...levels].sort(([a], [b]) => b - a)) {
-    const asker = level.sort(compareSiblings).at(-1);
-    if (asker && inner.length > 0) {
-      asker.verdict = 'Delegated';
-      asker.steps = inner;
+function nestSteps(found: Numbered[]): TraceStep[] {
+  const top: TraceStep[] = [];
+  const compare = (a: Numbered, b: Numbered): number => a.level - b.level || compareSiblings(a.step, b.step);
+  // Go writes the keys sorted, which is nearly always the order of the chain.
+  if (found.some((each, index) => index > 0 && compare(found[index - 1] ?? each, each) > 0))
+    found.sort(compare);
+  let siblings = top;
+  let previous: Numbered | undefined;
+  for (const each of found) {
+    if (each.level === Infinity) siblings = top;
+    else if (previous && previous.level < each.level) {
+      previous.step.verdict = 'Delegated';
+      siblings = previous.step.steps;
     }
-    inner = level;
+    siblings.push(each.step);
+    previous = each;
   }
-  return [...inner, ...unnumbered].sort(compareSiblings);
+  return top.length > 1 ? top.sort(compareSiblings) : top;
 }

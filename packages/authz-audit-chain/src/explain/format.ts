@@ -11,13 +11,18 @@ const WORDS = { Allowed: 'allowed', Denied: 'denied', NoOpinion: 'no opinion', D
 /** Far more than any real reason. Escaping a text of megabytes would take many times its size. */
 const MAX_LINE_LENGTH = 10_000;
 
-function toLine(text: string): string {
+/** A text as one line that is safe in a terminal. */
+export function toLine(text: string): string {
   return printable(text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH)}…` : text);
 }
 
-function describeQuestion(attributes: RequestAttributes): string {
+/** A question without its question mark. */
+export function describeQuestion(attributes: RequestAttributes): string {
   const { user, verb, resourceRequest, apiGroup, namespace, name, path } = attributes;
-  const who = user.name === '' ? `groups ${user.groups.map(quote).join(', ')}` : quote(user.name);
+  const who =
+    user.name === '' && user.groups.length > 0
+      ? `groups ${user.groups.map(quote).join(', ')}`
+      : quote(user.name);
   if (!resourceRequest) return `may ${who} ${verb} ${quote(path)}`;
   const what = `${combinedResource(attributes)}${apiGroup && ` (${apiGroup})`}${name && ` ${quote(name)}`}`;
   return `may ${who} ${verb} ${what}${namespace && ` in namespace ${quote(namespace)}`}`;
@@ -82,7 +87,15 @@ export function formatTrace(trace: readonly Evaluation[]): string {
  * console.log(formatExplanation(unwrap(explainDecision(rbac, attributes))));
  */
 export function formatExplanation(explanation: Explanation): string {
-  const { grant, nearMisses, fix } = explanation;
+  const { grant } = explanation;
+  const source = grant?.aggregatedFrom
+    ? [toLine(`${formatRef(grant.role)} has the rule from ${formatRef(grant.aggregatedFrom)}.`)]
+    : [];
+  return [formatTrace([explanation]), ...source, ...describeRemedies(explanation)].join('\n');
+}
+
+/** The lines on an explanation's near misses and its fix. */
+export function describeRemedies({ nearMisses, fix }: Explanation): string[] {
   const section = (title: string, items: readonly string[]): string[] =>
     items.length > 0 ? [title, ...items.map((item) => toLine(`- ${item}`))] : [];
   const objects = (fix?.objects ?? []).map((object) => {
@@ -90,14 +103,10 @@ export function formatExplanation(explanation: Explanation): string {
     return formatRef(refOf(object)) + (cluster ? ` on cluster ${quote(cluster)}` : '');
   });
   return [
-    formatTrace([explanation]),
-    ...(grant?.aggregatedFrom
-      ? [toLine(`${formatRef(grant.role)} has the rule from ${formatRef(grant.aggregatedFrom)}.`)]
-      : []),
     ...section(
       'Near misses:',
       nearMisses.map(({ message }) => message),
     ),
     ...section(fix?.sufficient ? 'These would allow it:' : 'These are needed, but not enough:', objects),
-  ].join('\n');
+  ];
 }

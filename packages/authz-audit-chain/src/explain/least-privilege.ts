@@ -35,11 +35,11 @@ function mergeOn(field: keyof Rule, rules: readonly Rule[]): Rule[] {
   }
   return [...values.values()].map((alike) => ({
     ...(alike[0] ?? NO_RULE),
-    [field]: alike.flatMap((rule) => rule[field]).sort(compareUtf8),
+    [field]: [...new Set(alike.flatMap((rule) => rule[field]))].sort(compareUtf8),
   }));
 }
 
-/** Few rules that allow exactly what distinct rules from {@link ruleFor} do, whatever their order. */
+/** Few rules that allow exactly what some distinct rules do, whatever their order. */
 export function mergeRules(byKey: ReadonlyMap<string, Rule>): Rule[] {
   const needed = [...byKey]
     .sort(([a], [b]) => compareUtf8(a, b))

@@ -20,13 +20,14 @@ import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { TARGET_CLUSTER_EXTRA } from '../model/names.js';
 import { verdictOf } from '../model/verdict.js';
 import { INSPECTORS, type Inspectable, type Inspector } from '../policy/inspector.js';
-import { loadEvent, loadObjects, type Review, type WatchEvent } from '../policy/load.js';
+import { addMissing, loadEvent, loadObjects, type Review, type WatchEvent } from '../policy/load.js';
 import { POLICY_OPTIONS } from '../policy/read.js';
+import { buildBootstrapPolicy } from './bootstrap.js';
 import { createGates, createNumberedChain, identityNotes, obstaclesOf, requirementOf } from './chain.js';
 import { createFrontend } from './frontend.js';
 import { type Inquiry, inquire } from './inquiry.js';
 import { createLoader, type ShardOptions } from './load.js';
-import { type KcpProfile, PROFILE } from './names.js';
+import { BOOTSTRAP_CLUSTER, type KcpProfile, PROFILE } from './names.js';
 import { Shard } from './shard.js';
 import { virtualStep } from './virtual.js';
 
@@ -37,6 +38,8 @@ export type KcpMember = 'AlwaysAllowGroups' | 'AlwaysAllowPaths' | 'RBAC' | 'Web
 export interface KcpAuthorizerOptions<Webhook = Authorizer> extends ShardOptions, LimitOptions<AuthzLimits> {
   /** The release of kcp to follow. */
   readonly profile: KcpProfile;
+  /** Adds what `buildBootstrapPolicy` gives, unless `objects` has the `cluster-admin` of `system:admin`. */
+  readonly bootstrap?: boolean | undefined;
   /** What the cache server holds of all shards. */
   readonly globalObjects?: Objects | undefined;
   /** By default `system:masters`. */
@@ -63,12 +66,12 @@ export interface KcpAuthorizer extends Authorizer, Pick<AsyncKcpAuthorizer, 'upd
 const DEFAULT_ORDER: readonly KcpMember[] = ['AlwaysAllowGroups', 'AlwaysAllowPaths', 'RBAC', 'Webhook'];
 
 /**
- * kcp's whole chain over one shard's objects, each placed by its annotation `kcp.io/cluster`. Nothing is
- * built in: add `buildBootstrapPolicy` unless `objects` holds the cluster `system:admin`.
+ * kcp's whole chain over one shard's objects, each placed by its annotation `kcp.io/cluster`. Pass
+ * `bootstrap: true` unless `objects` holds the cluster `system:admin`.
  *
  * @throws A `TypeError` for a missing profile, an option that the profile lacks, or a bad path pattern.
  * @example
- * const kcp = unwrap(createKcpAuthorizer([...buildBootstrapPolicy('0.32'), ...objects], { profile: '0.32' }));
+ * const kcp = unwrap(createKcpAuthorizer(objects, { profile: '0.32', bootstrap: true }));
  * kcp.authorize({ user, verb: 'list', resource: 'configmaps' }, { cluster: 'team' });
  * // { decision: 'Allowed', reason: 'access granted' }
  */
@@ -86,9 +89,10 @@ export function createKcpAuthorizer(
 ): Result<AsyncKcpAuthorizer, AuthzCode> {
   const rules = { profile: required(PROFILE), order: listOf(oneOf(...DEFAULT_ORDER)) };
   checkOptions<Pick<KcpAuthorizerOptions, 'profile' | 'order'>>(options, rules, TypeError);
-  checkOptions<ShardOptions & Pick<KcpAuthorizerOptions, 'auditAllReviews'>>(options, {
+  checkOptions<ShardOptions & Pick<KcpAuthorizerOptions, 'auditAllReviews' | 'bootstrap'>>(options, {
     ...POLICY_OPTIONS,
     auditAllReviews: FLAG,
+    bootstrap: FLAG,
     failClosedOnMissingExport: FLAG,
   });
   const limits = resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits);
@@ -123,6 +127,9 @@ export function createKcpAuthorizer(
   const hasLocal = loadObjects(objects, loaders.local, limits, findings, reviews);
   const hasGlobal = loadObjects(options.globalObjects ?? [], loaders.global, limits, findings, reviews);
   if (!hasLocal || !hasGlobal) return fail(diagnostics.items);
+  const { store } = shard.workspace(BOOTSTRAP_CLUSTER).local;
+  if (options.bootstrap && !store.hasRole('', 'cluster-admin'))
+    addMissing(store, buildBootstrapPolicy(options.profile));
   for (const review of reviews) review();
 
   const authorizer: AsyncKcpAuthorizer & Inspectable & { [FRONTEND]: Frontend } = {

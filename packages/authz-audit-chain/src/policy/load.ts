@@ -1,4 +1,4 @@
-import { type Diagnostic, type ObjectLike, type Result, refOf } from '@pureplane/core';
+import { type Diagnostic, type NewObject, type ObjectLike, type Result, refOf } from '@pureplane/core';
 import {
   CappedList,
   type ClusterObject,
@@ -16,6 +16,7 @@ import type { AuthzCode, Findings } from '../model/codes.js';
 import type { AuthzLimits } from '../model/limits.js';
 import { reviewAggregate, reviewRbacObject, type Target } from './findings.js';
 import { identify, readRbacObject } from './read.js';
+import type { RbacStore } from './store.js';
 
 /** One event of a Kubernetes watch. */
 export interface WatchEvent {
@@ -115,4 +116,12 @@ export function applyRbacObject(
     for (const role of isEdit ? store.aggregation.roles : [])
       if (role.stored && role.selectors.length > 0) reviewAggregate(role, store, diagnostics);
   };
+}
+
+/** Adds the default roles and bindings of which a store has no namesake. */
+export function addMissing(store: RbacStore, defaults: readonly NewObject[]): void {
+  for (const object of defaults) {
+    const read = readRbacObject({ ...object, metadata: { ...object.metadata } }, {}, store.limits, []);
+    if (read && !store.get(read)) store.put(read);
+  }
 }

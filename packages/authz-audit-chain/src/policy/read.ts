@@ -51,7 +51,7 @@ export const NAMESPACE_HINT: Hint = /* @__PURE__ */ (() =>
   hint`Set metadata.namespace, or pass ${option('defaultNamespace')}.`)();
 
 export const BOOTSTRAP_HINT: Hint = /* @__PURE__ */ (() =>
-  hint`Pass ${option('bootstrap', '1.34')} to add what every cluster has.`)();
+  hint`Pass ${option('bootstrap')} to add what every cluster has.`)();
 
 const KINDS = ['ClusterRole', 'ClusterRoleBinding', 'Role', 'RoleBinding'];
 

@@ -1,4 +1,5 @@
 import { formatRef, printable } from '@pureplane/core';
+import type { Permission } from '../explain/queries.js';
 import type { PolicyRule, Subject } from '../policy/objects.js';
 import type { RbacChange } from './compare.js';
 import type { EscalationPath } from './escalation.js';
@@ -32,20 +33,22 @@ export function formatRule({
  * @example
  * formatRbacChange(change); // 'User ada gains get secrets in namespace shop, through RoleBinding shop/read of …'
  */
-export function formatRbacChange({
-  kind,
-  subject,
-  namespace,
-  rule,
-  binding,
-  role,
-  aggregatedFrom,
-}: RbacChange): string {
-  const where = namespace === undefined ? 'cluster-wide' : `in namespace ${namespace}`;
+export function formatRbacChange(change: RbacChange): string {
+  return describeGiven(change, change.kind === 'wider' ? 'gains' : 'loses');
+}
+
+/** A permission in one line, such as `User ada may get pods cluster-wide, through ClusterRoleBinding …`. */
+export function formatPermission(permission: Permission): string {
+  return describeGiven(permission, 'may');
+}
+
+function describeGiven(
+  { subject, rule, binding, role, aggregatedFrom }: Omit<Permission, 'cluster'>,
+  verb: string,
+): string {
+  const where = binding.namespace === undefined ? 'cluster-wide' : `in namespace ${binding.namespace}`;
   const origin = `${formatRef(binding)} of ${formatRef(role)}${aggregatedFrom ? ` (from ${formatRef(aggregatedFrom)})` : ''}`;
-  return printable(
-    `${formatSubject(subject)} ${kind === 'wider' ? 'gains' : 'loses'} ${formatRule(rule)} ${where}, through ${origin}`,
-  );
+  return printable(`${formatSubject(subject)} ${verb} ${formatRule(rule)} ${where}, through ${origin}`);
 }
 
 /**

@@ -1,4 +1,4 @@
-import { asAuthenticated, NO_USER, type User } from '../model/attributes.js';
+import { asAuthenticated, NO_USER, type User, type UserInfo } from '../model/attributes.js';
 import { SERVICE_ACCOUNTS, serviceAccountUser, splitServiceAccount } from '../model/names.js';
 import type { Subject } from '../policy/objects.js';
 
@@ -21,4 +21,14 @@ export function userOf(subject: Subject, member = ''): User {
     return asAuthenticated({ ...NO_USER, name: holderKey(subject).slice('User '.length) });
   const groups = name.startsWith(`${SERVICE_ACCOUNTS}:`) ? [SERVICE_ACCOUNTS, name] : [name];
   return asAuthenticated({ ...NO_USER, name: member, groups });
+}
+
+/**
+ * The user that `kubectl --as` makes: authenticated, and for a service account without groups, in its own.
+ *
+ * @example
+ * impersonatedUser({ name: 'ada', groups: ['ops'] }).groups; // ['ops', 'system:authenticated']
+ */
+export function impersonatedUser({ name, username, uid = '', groups = [], extra = {} }: UserInfo): User {
+  return asAuthenticated({ name: name ?? username ?? '', uid, groups, extra });
 }

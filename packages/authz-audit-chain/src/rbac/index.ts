@@ -58,7 +58,14 @@ export {
   type EscalationStep,
   findEscalationPaths,
 } from './escalation.js';
-export { formatEscalationPath, formatRbacChange, formatRule, formatSubject } from './format.js';
+export {
+  formatEscalationPath,
+  formatPermission,
+  formatRbacChange,
+  formatRule,
+  formatSubject,
+} from './format.js';
+export { impersonatedUser } from './holders.js';
 export type { RbacAuthorizerOptions } from './load.js';
 export type { EscalationTechnique } from './techniques.js';
 export {

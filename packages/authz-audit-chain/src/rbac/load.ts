@@ -4,9 +4,9 @@ import type { AuthzCode } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { buildDefaultPolicy, isDefault, type KubernetesRelease } from '../policy/defaults.js';
 import type { Target } from '../policy/findings.js';
-import { applyRbacObject, type Loader, loadObjects, type Review } from '../policy/load.js';
+import { addMissing, applyRbacObject, type Loader, loadObjects, type Review } from '../policy/load.js';
 import { Policy } from '../policy/policy.js';
-import { isRbacKind, POLICY_OPTIONS, type PolicyOptions, readRbacObject } from '../policy/read.js';
+import { isRbacKind, POLICY_OPTIONS, type PolicyOptions } from '../policy/read.js';
 import { isCrdKind, ResourceCatalog } from '../policy/resources.js';
 import { RbacStore } from '../policy/store.js';
 
@@ -29,21 +29,16 @@ function isPolicyKind(apiVersion: string, kind: string): boolean {
   return isRbacKind(apiVersion, kind) || isCrdKind(apiVersion, kind);
 }
 
-function addDefaults({ store, options }: Target, isUnlessDumped: boolean): void {
+function addDefaults(store: RbacStore, isUnlessDumped: boolean): void {
   const isDumped = (type: 'role' | 'binding'): boolean => {
     const landmark = store.get({ type, namespace: '', name: 'cluster-admin' });
     return isUnlessDumped && landmark !== undefined && isDefault(landmark.manifest);
   };
   const dumped = { role: isDumped('role'), binding: isDumped('binding') };
-  for (const object of buildDefaultPolicy()) {
-    const read = readRbacObject(
-      { ...object, metadata: { ...object.metadata } },
-      { ...options, aggregation: 'auto' },
-      store.limits,
-      [],
-    );
-    if (read && !dumped[read.type] && !store.get(read)) store.put(read);
-  }
+  addMissing(
+    store,
+    buildDefaultPolicy().filter(({ kind }) => !dumped[kind.endsWith('Binding') ? 'binding' : 'role']),
+  );
 }
 
 /** Reads the roles, bindings and CustomResourceDefinitions among some objects. */
@@ -67,7 +62,7 @@ export function loadPolicy(
   const diagnostics = new CappedList<Diagnostic<AuthzCode>>(limits);
   const reviews: Review[] = [];
   if (!loadObjects(objects, loader, limits, diagnostics, reviews)) return fail(diagnostics.items);
-  if (options.bootstrap) addDefaults(target, options.bootstrap === 'auto');
+  if (options.bootstrap) addDefaults(store, options.bootstrap === 'auto');
   for (const review of reviews) review();
   return succeed({ ...target, loader }, diagnostics.items);
 }

@@ -18,6 +18,7 @@ import {
   hint,
   isRecord,
   OBJECTS,
+  option,
   readObject,
   readObjects,
   resolveLimits,
@@ -38,12 +39,11 @@ import { failureStatus, type Status } from '../model/status.js';
 import type { Inspection, Requirement } from '../policy/inspector.js';
 import { reportUnknownFields } from '../policy/lint.js';
 import { type PolicyRule, toPolicyRule } from '../policy/objects.js';
-import { Policy } from '../policy/policy.js';
-import { isRbacKind, NAMESPACE_HINT, readRbacObject } from '../policy/read.js';
+import { isRbacKind, readRbacObject } from '../policy/read.js';
 import { guessPlural, qualify } from '../policy/resources.js';
 import { RbacStore } from '../policy/store.js';
 import { buildForbiddenStatus } from '../request/forbidden.js';
-import { findStored, judgeRbacWrite } from '../request/rbac-write.js';
+import { findStored, judgeRbacWrite, withRoles } from '../request/rbac-write.js';
 
 /** A write of a role or a binding. */
 export interface RbacWrite {
@@ -57,6 +57,8 @@ export interface RbacWrite {
 export interface RbacWriteOptions extends LimitOptions<AuthzLimits> {
   /** The logical cluster, for kcp. */
   readonly cluster?: string | undefined;
+  /** The namespace of objects that name none, like kubectl's `-n`. By default the authorizer's `defaultNamespace`. */
+  readonly namespace?: string | undefined;
 }
 
 /** Whether the server would take a write. */
@@ -124,10 +126,13 @@ class Writer {
 function inspectFor(
   authorizer: Authorizer,
   user: UserInfo,
-  { cluster }: RbacWriteOptions,
+  { cluster, namespace }: RbacWriteOptions,
 ): Result<Inspection, AuthzCode> {
   const inspected = inspectQuestion(authorizer, { user }, { cluster });
-  return inspected.ok ? succeed(inspected.value[0], inspected.diagnostics) : inspected;
+  if (!inspected.ok) return inspected;
+  const [inspection] = inspected.value;
+  const options = { defaultNamespace: namespace ?? inspection.options.defaultNamespace };
+  return succeed({ ...inspection, options }, inspected.diagnostics);
 }
 
 /** The attributes of a request for an object by name, or the reason why it has none. */
@@ -150,7 +155,12 @@ function locate(
       hint`Add its CustomResourceDefinition to ${OBJECTS}.`,
     );
   } else if (known.isNamespaced && namespace === '') {
-    report.error('namespace-missing', ['metadata', 'namespace'], 'It has no namespace.', NAMESPACE_HINT);
+    report.error(
+      'namespace-missing',
+      ['metadata', 'namespace'],
+      'It has no namespace.',
+      hint`Set metadata.namespace, or pass ${option('namespace')}.`,
+    );
     return undefined;
   }
   return resourceAction({ user: requirement.attributes.user, apiGroup, resource, namespace, name });
@@ -176,8 +186,7 @@ export function checkRbacWrite(
   if (!read.ok) return read;
   if (!inspection.ok) return inspection;
   const [object, { requirement }, { diagnostics }] = [read.value, inspection.value, inspection];
-  if (!isRbacKind(object.apiVersion, object.kind))
-    return invalid('Expected a role or a binding.', 'For other kinds, use checkApply.');
+  if (!isRbacKind(object.apiVersion, object.kind)) return invalid('Expected a role or a binding.');
   reportUnknownFields(object, createReporter(diagnostics, refOf(object)).warning);
   const named = locate(object, inspection.value, diagnostics);
   if (named === undefined) return fail(diagnostics);
@@ -222,7 +231,6 @@ export function checkApply(
   const catalog = inspected.value.catalog.joinedBy(read.value);
   const inspection = { ...inspected.value, catalog };
   const { requirement } = inspection;
-  // The new roles are there for bindings to refer to. They give the user nothing, as this policy has no bindings.
   const store = new RbacStore(limits);
   for (const object of read.value) {
     const role =
@@ -231,12 +239,7 @@ export function checkApply(
       readRbacObject(object, inspection.options, limits, []);
     if (role) store.put(role);
   }
-  const applied = new Policy({ clusterRoleBindings: [], roleBindings: [], roles: [{ cluster: '', store }] });
-  const writer = new Writer(
-    authorizer,
-    { ...requirement, policies: [...requirement.policies, applied] },
-    limits,
-  );
+  const writer = new Writer(authorizer, withRoles(requirement, store), limits);
   const verdicts = read.value.flatMap((object): ApplyVerdict[] => {
     const named = locate(object, inspection, diagnostics);
     if (named === undefined) return [];

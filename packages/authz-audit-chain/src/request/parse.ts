@@ -53,6 +53,11 @@ export function parseRequest(
   const { method, url } = request;
   if (url.length > limits.maxFieldBytes)
     return fail([limitExceeded('The URL', 'maxFieldBytes', limits, ['url'])]);
+  return readRequestLine(method, url);
+}
+
+/** {@link parseRequest} for a line that is known to be within the limits. */
+export function readRequestLine(method: string, url: string): Result<RequestAction, AuthzCode> {
   const { path: encoded, query } = splitUrl(url);
   const path = percentDecode(encoded);
   if (path === undefined) return invalidUrl('invalid URL escape', 'Write a literal % as %25.');

@@ -20,7 +20,9 @@ import { joinErrors } from '../model/verdict.js';
 import { Coverage } from '../policy/coverage.js';
 import { inspectorsOf, type Requirement } from '../policy/inspector.js';
 import { type Binding, kindOf, NO_RULE, RBAC_VERSION, type Role, type Rule } from '../policy/objects.js';
+import { Policy } from '../policy/policy.js';
 import { parseRbacObject } from '../policy/read.js';
+import type { RbacStore } from '../policy/store.js';
 import { bindingsFor } from '../policy/survey.js';
 import { summarize } from '../review/status.js';
 import { buildForbiddenStatus } from './forbidden.js';
@@ -161,7 +163,7 @@ function* checkEscalation(
 
 /** The role or binding that a write would replace. */
 export function findStored(
-  { policies }: Requirement,
+  { policies, cluster }: Requirement,
   { resource, namespace }: RequestAttributes,
   name: string,
 ): Role | Binding | undefined {
@@ -170,9 +172,11 @@ export function findStored(
     namespace,
     name,
   };
-  // kcp's bootstrap policy comes first, and is not in the workspace.
-  const own = policies.length > 1 ? policies.slice(1) : policies;
-  return own.map((policy) => policy.layout.roleBindings[0]?.store.get(id)).find(Boolean);
+  // kcp's bootstrap policy is not in the workspace.
+  const own = policies
+    .flatMap(({ layout }) => layout.roleBindings)
+    .filter((source) => source.cluster === cluster);
+  return own.map(({ store }) => store.get(id)).find(Boolean);
 }
 
 /** What the server checks once a write is authorized: escalation first, and then the object itself. */
@@ -262,4 +266,10 @@ export function* rejectRbacWrite(
     trace,
   );
   return budget.isExhausted ? failureStatus(400, budget.refusal('Checking the write').message) : rejection;
+}
+
+/** A requirement in which bindings may also refer to the roles of `store`. They give the user nothing. */
+export function withRoles(requirement: Requirement, store: RbacStore): Requirement {
+  const added = new Policy({ clusterRoleBindings: [], roleBindings: [], roles: [{ cluster: '', store }] });
+  return { ...requirement, policies: [...requirement.policies, added] };
 }

@@ -62,7 +62,15 @@ export function isReviewKind(kind: unknown): kind is AccessReviewKind {
 export function readAccessReview(input: unknown, envelope: Envelope, limits: AuthzLimits): ReadReview {
   const read = readBody(input, limits);
   if (!read.ok) return { body: {}, diagnostics: read.diagnostics };
-  const body = read.value;
+  return { ...readReviewBody(read.value, envelope, limits), body: read.value };
+}
+
+/** {@link readAccessReview} for a body that has been parsed and bounded. It is not copied. */
+export function readReviewBody(
+  body: Readonly<Record<string, unknown>>,
+  envelope: Envelope,
+  limits: AuthzLimits,
+): Omit<ReadReview, 'body'> {
   const capped = new CappedList<Diagnostic<AuthzCode>>(limits);
   const [diagnostics, report] = [capped.items, createReporter(capped)];
   const reportAs =
@@ -78,7 +86,7 @@ export function readAccessReview(input: unknown, envelope: Envelope, limits: Aut
     malformed(['kind'], `Expected ${envelope.kind ?? 'a kind of access review'}.`);
   }
   if (apiVersion !== V1 && apiVersion !== V1BETA1) malformed(['apiVersion'], `Expected ${V1} or ${V1BETA1}.`);
-  if (diagnostics.length > 0) return { body, diagnostics };
+  if (diagnostics.length > 0) return { diagnostics };
 
   const spec = review.child('spec');
   const isSelf = kind === 'SelfSubjectAccessReview';
@@ -93,7 +101,7 @@ export function readAccessReview(input: unknown, envelope: Envelope, limits: Aut
     refuse(['spec', 'user'], 'Invalid value: "": at least one of user or group must be specified');
   }
   const excess = resource && findSelectorExcess(body, limits);
-  if (excess) return { body, diagnostics: [excess] };
+  if (excess) return { diagnostics: [excess] };
   const selectorErrors = resource ? checkSelectors(resource, refuse) : [];
   const namespace = review.child('metadata').text('namespace');
   if (!isEmptyMetadata(body.metadata)) {
@@ -107,9 +115,7 @@ export function readAccessReview(input: unknown, envelope: Envelope, limits: Aut
     }
     checkLocal(spec, attributes, namespace || envelope.namespace, refuse);
   }
-  return diagnostics.length > 0
-    ? { body, diagnostics }
-    : { body, question: { attributes, selectorErrors }, diagnostics };
+  return diagnostics.length > 0 ? { diagnostics } : { question: { attributes, selectorErrors }, diagnostics };
 }
 
 function readSubject(spec: Fields, apiVersion: string): User {

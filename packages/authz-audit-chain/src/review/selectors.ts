@@ -1,4 +1,4 @@
-import type { Diagnostic, FieldPath, JsonObject } from '@pureplane/core';
+import type { Diagnostic, FieldPath } from '@pureplane/core';
 import {
   type Fields,
   isLabelKey,
@@ -21,7 +21,7 @@ const WITHOUT_VALUES = ['Exists', 'DoesNotExist'];
 
 /** The refusal of a review whose raw selector is too long to be taken apart. */
 export function findSelectorExcess(
-  review: JsonObject,
+  review: Readonly<Record<string, unknown>>,
   limits: AuthzLimits,
 ): Diagnostic<'limit-exceeded'> | undefined {
   for (const name of SELECTORS) {

@@ -1,10 +1,14 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import {
   type Attributes,
+  type Authorizer,
   authorizeRequest,
   buildBootstrapPolicy,
+  compareRbac,
   createKcpAuthorizer,
   createRbacAuthorizer,
+  findEscalationPaths,
   type HttpRequest,
   parseAuditLog,
 } from '@pureplane/authz-audit-chain';
@@ -152,6 +156,64 @@ function auditLog(events: number): string {
   ).join('\n');
 }
 
+/** A log as kube-apiserver writes it at the level Metadata, from the recorded sample. */
+function recordedLog(copies: number): string {
+  const sample = readFileSync(
+    new URL('../../../authz-audit-chain/test/vectors/audit-sample.jsonl', import.meta.url),
+    'utf8',
+  );
+  return Array.from({ length: copies }, (_, copy) => sample.replaceAll('"auditID":"', `"auditID":"${copy}`))
+    .join('')
+    .trim();
+}
+
+function parsing(work: string, log: string): Promise<Row> {
+  const baseline = (): unknown => log.split('\n').map((line) => JSON.parse(line));
+  return ratio(work, '× JSON.parse of its lines', 2, () => unwrap(parseAuditLog(log)), baseline);
+}
+
+/** 10,000 bindings, in which one role of 50 lets its holders reach a service account that is cluster-admin. */
+function reviewed(bindings: number): { before: NewObject[]; after: NewObject[] } {
+  const boss = makeBinding({
+    name: 'boss',
+    clusterRole: 'cluster-admin',
+    serviceAccounts: [{ namespace: 'ci', name: 'boss' }],
+  });
+  const before = [...generateRbacPolicy(bindings).objects, boss];
+  const edited = makeRole({ name: 'bench-role-0', rules: [{ verbs: ['create'], resources: ['pods'] }] });
+  return { before, after: [edited, ...before.slice(1)] };
+}
+
+async function reviewing(): Promise<Row[]> {
+  const [{ before, after }, options] = [reviewed(10_000), { bootstrap: '1.34' } as const];
+  const index = (objects: NewObject[]): Authorizer => unwrap(createRbacAuthorizer(objects, options));
+  const rbac = index(after);
+  return [
+    await ratio(
+      'compareRbac of one edit, 10,000 bindings',
+      '× indexing both sides',
+      3,
+      () => assert(unwrap(compareRbac(before, after, options)).changes.length === 400),
+      () => [before, after].map(index),
+    ),
+    await ratio(
+      'findEscalationPaths, 10,000 bindings',
+      '× indexing',
+      10,
+      () => assert(unwrap(findEscalationPaths(rbac)).length > 200),
+      () => index(after),
+    ),
+    ...(await growth('compareRbac', (size) => {
+      const sides = reviewed(size);
+      return () => unwrap(compareRbac(sides.before, sides.after, options));
+    })),
+    ...(await growth('findEscalationPaths', (size) => {
+      const authorizer = index(reviewed(size).after);
+      return () => unwrap(findEscalationPaths(authorizer));
+    })),
+  ];
+}
+
 export const suite: Suite = async () => [
   await scaling('RBAC decision, 10,000 bindings', 10_000, 'users'),
   await scaling('RBAC decision, 100,000 bindings', 100_000, 'users'),
@@ -168,6 +230,9 @@ export const suite: Suite = async () => [
     const objects = shard(size / 4);
     return () => unwrap(createKcpAuthorizer(objects, { profile: '0.32' }));
   })),
+  ...(await reviewing()),
+  await parsing('parseAuditLog, recorded from kube-apiserver', recordedLog(200)),
+  await parsing('parseAuditLog, kcp reviews with all annotations', auditLog(2000)),
   ...(await growth('parseAuditLog', (size) => {
     const log = auditLog(size);
     return () => unwrap(parseAuditLog(log));

@@ -1,21 +1,20 @@
 import {
-  type Attributes,
-  type Authorizer,
-  alwaysAllowGroups,
-  buildBootstrapPolicy,
-  createKcpAuthorizer,
-  createRbacAuthorizer,
+  checkApply,
   type Explanation,
   explainDecision,
   formatExplanation,
+  formatPermission,
+  formatRule,
+  impersonatedUser,
   type UserInfo,
-  union,
-} from '@pureplane/authz-audit-chain';
-import type { KubernetesObject, Result } from '@pureplane/core';
+  whatCan,
+} from '@pureplane/authz-audit-chain/rbac';
+import { formatRef, printable } from '@pureplane/core';
 import type { Command, Invocation } from '../../command.js';
 import { EXIT, UsageError } from '../../exit-codes.js';
-import { choice, list, refine, required, splitAt, text, toggle } from '../../flags.js';
+import { list, refine, required, splitAt, text, toggle } from '../../flags.js';
 import { locateAmong, objectsOf, printManifests, readInput } from '../../io/manifests.js';
+import { placeFlags, policyFlags, readAction, readAuthorizer, readCluster } from './policy.js';
 
 function readExtra(given: readonly string[]): Record<string, string[]> {
   const extra = new Map<string, string[]>();
@@ -33,105 +32,59 @@ const flags = {
     list('as-user-extra', 'KEY=VALUE', 'An extra of that user, such as a scope.'),
     readExtra,
   ),
-  namespace: {
-    ...text('namespace', 'NAME', 'Where. Without it, in all namespaces or the cluster.'),
-    short: 'n',
-  },
-  subresource: text('subresource', 'NAME', 'Such as log or status.'),
-  defaultNamespace: text(
-    'default-namespace',
-    'NAME',
-    'The namespace of Roles and RoleBindings that name none.',
-  ),
-  aggregation: choice(
-    'aggregation',
-    ['auto', 'compute', 'stored'],
-    'Where aggregated ClusterRoles get their rules.',
-  ),
-  kcp: choice('kcp', ['0.11', '0.32'], 'Ask the chain of that kcp release, and not plain RBAC.'),
-  cluster: text('cluster', 'NAME', 'With --kcp, the logical cluster to ask in.'),
-  defaultCluster: text(
-    'default-cluster',
-    'NAME',
-    'With --kcp, the cluster of objects without kcp.io/cluster.',
-  ),
-  bootstrap: toggle('bootstrap', 'With --kcp, add its bootstrap policy, for input without system:admin.'),
+  ...placeFlags,
+  list: toggle('list', 'List all that the user may do. Give no verb and no resource.'),
+  policy: list('policy', 'PATH', 'Roles and bindings to read, like a PATH at the end.'),
   printFix: toggle('print-fix', 'Write only the smallest roles and bindings that a refused request lacks.'),
+  ...policyFlags,
 };
 
 /** `pureplane can-i`. */
 export const canI: Command = {
   name: 'can-i',
-  usage: 'VERB RESOURCE[.GROUP][/NAME]|/URL --as USER [FLAG...] [PATH...]',
+  usage: 'VERB RESOURCE[.GROUP][/NAME]|VERB /URL|apply MANIFESTS|--list --as USER [FLAG...] [PATH...]',
   summary: 'Ask RBAC or kcp’s chain whether a user may do something, and why not',
   description:
-    'Answers yes or no from roles and bindings, with the steps that decided and the bindings that almost allow. ' +
-    'There is no discovery, so write a resource as a rule does: deployments.apps, not deploy. The user gets ' +
-    'the groups that kubectl --as gives.',
+    'Answers yes or no from the roles and bindings under each PATH, with the steps that decided and the bindings ' +
+    'that almost allow. Write a resource as for kubectl, such as deploy or deployments.apps/web. The user gets the ' +
+    'groups that kubectl --as gives. "can-i apply MANIFESTS" lists all that the user lacks to apply a file or a ' +
+    'folder, including what its roles and bindings grant.',
   example: 'get pods --subresource log -n shop --as ada rbac/',
   flags,
   async run(invocation) {
-    const { flag, json, operands, report, terminal } = invocation;
-    const [verb, target, ...paths] = operands;
-    if (!verb || !target) throw new UsageError('Give a verb and a resource, such as: list pods.');
-    const cluster = flag(flags.cluster);
-    const isForKcp =
-      cluster !== undefined || flag(flags.defaultCluster) !== undefined || flag(flags.bootstrap);
-    if (flag(flags.kcp) ? cluster === undefined : isForKcp) {
-      throw new UsageError('For kcp, give both --kcp and --cluster.');
-    }
-    const attributes = { user: readUser(invocation), verb, ...readTarget(invocation, target) };
-    const manifests = await readInput(invocation, paths);
-    const authorizer = report.take(
-      createAuthorizer(invocation, objectsOf(manifests)),
-      locateAmong(manifests),
-    );
-    if (!authorizer) return;
-    // The API server lets `system:masters` pass ahead of RBAC. kcp's chain has that step already.
-    const chain = flag(flags.kcp) ? authorizer : union(alwaysAllowGroups(), authorizer);
-    const explanation = report.take(explainDecision(chain, attributes, { cluster }));
-    if (!explanation) return;
-
-    const allowed = explanation.decision === 'Allowed';
-    if (!allowed) report.raise(EXIT.no);
-    if (flag(flags.printFix)) printFix(invocation, explanation);
-    else if (json) terminal.printJson({ allowed, ...explanation });
-    else terminal.print(`${allowed ? 'yes' : 'no'}\n${formatExplanation(explanation)}`);
+    const { flag, operands } = invocation;
+    const user = impersonatedUser({
+      name: flag(flags.as),
+      groups: flag(flags.asGroup),
+      extra: flag(flags.asUserExtra),
+    });
+    const answer = flag(flags.list) ? listRules : operands[0] === 'apply' ? checkManifests : explainAction;
+    if (answer !== explainAction && flag(flags.printFix))
+      throw new UsageError('--print-fix needs a verb and a resource.');
+    const paths = [...operands.slice(flag(flags.list) ? 0 : 2), ...flag(flags.policy)];
+    await answer(invocation, { user, cluster: readCluster(invocation), paths });
   },
 };
 
-/** The user as impersonation makes one. */
-function readUser({ flag }: Invocation): UserInfo {
-  const [name, groups] = [flag(flags.as), [...flag(flags.asGroup)]];
-  const namespace = /^system:serviceaccount:([^:]+):[^:]+$/.exec(name)?.[1];
-  if (namespace && groups.length === 0)
-    groups.push('system:serviceaccounts', `system:serviceaccounts:${namespace}`);
-  const isAnonymous = name === 'system:anonymous' || groups.includes('system:unauthenticated');
-  groups.push(isAnonymous ? 'system:unauthenticated' : 'system:authenticated');
-  return { name, groups: [...new Set(groups)], extra: flag(flags.asUserExtra) };
+interface Question {
+  readonly user: UserInfo;
+  readonly cluster: string | undefined;
+  /** Where the policy is. */
+  readonly paths: readonly string[];
 }
 
-function readTarget({ flag }: Invocation, target: string): Attributes {
-  const [namespace, subresource] = [flag(flags.namespace), flag(flags.subresource)];
-  if (target.startsWith('/')) {
-    if (subresource !== undefined) throw new UsageError('A URL has no --subresource.');
-    return { path: target };
-  }
-  const [, resource, apiGroup, name] = /^([^./]*)(?:\.([^/]*))?(?:\/(.*))?$/s.exec(target) ?? [];
-  return { resourceRequest: true, resource, apiGroup, name, namespace, subresource };
-}
-
-function createAuthorizer({ flag, limits }: Invocation, objects: KubernetesObject[]): Result<Authorizer> {
-  const profile = flag(flags.kcp);
-  const options = {
-    defaultNamespace: flag(flags.defaultNamespace),
-    aggregation: flag(flags.aggregation),
-    limits,
-  };
-  if (profile === undefined) return createRbacAuthorizer(objects, options);
-  const bootstrap = flag(flags.bootstrap) ? buildBootstrapPolicy(profile) : [];
-  const defaultCluster = flag(flags.defaultCluster);
-  return createKcpAuthorizer([...bootstrap, ...objects], { ...options, profile, defaultCluster });
+async function explainAction(invocation: Invocation, { user, cluster, paths }: Question): Promise<void> {
+  const { flag, json, operands, report, terminal } = invocation;
+  const action = readAction(invocation, operands[0], operands[1]);
+  const authorizer = await readAuthorizer(invocation, paths);
+  const explanation =
+    authorizer && report.take(explainDecision(authorizer, { user, ...action }, { cluster, resolve: true }));
+  if (!explanation) return;
+  const allowed = explanation.decision === 'Allowed';
+  if (!allowed) report.raise(EXIT.no);
+  if (flag(flags.printFix)) printFix(invocation, explanation);
+  else if (json) terminal.printJson({ allowed, ...explanation });
+  else terminal.print(`${allowed ? 'yes' : 'no'}\n${formatExplanation(explanation)}`);
 }
 
 function printFix(invocation: Invocation, { fix }: Explanation): void {
@@ -143,4 +96,44 @@ function printFix(invocation: Invocation, { fix }: Explanation): void {
     invocation.report.add({ code: 'fix-insufficient', severity: 'warning', path: [], message, hint });
   }
   printManifests(invocation, fix?.objects ?? []);
+}
+
+async function listRules(invocation: Invocation, { user, cluster, paths }: Question): Promise<void> {
+  const { flag, json, limits, report, terminal } = invocation;
+  const authorizer = await readAuthorizer(invocation, paths);
+  const permissions =
+    authorizer &&
+    report.take(whatCan(authorizer, user, { cluster, namespace: flag(flags.namespace), limits }));
+  if (!permissions) return;
+  if (json) terminal.printJson({ permissions });
+  else terminal.print(permissions.map(formatPermission).join('\n') || 'No binding gives the user anything.');
+}
+
+async function checkManifests(invocation: Invocation, { user, cluster, paths }: Question): Promise<void> {
+  const { flag, json, limits, operands, report, terminal } = invocation;
+  if (!operands[1]) throw new UsageError('Give the manifests to apply, such as: apply deploy/.');
+  const manifests = await readInput(invocation, [operands[1]]);
+  const authorizer = await readAuthorizer(invocation, paths);
+  const options = { cluster, namespace: flag(flags.namespace), limits };
+  const verdicts =
+    authorizer &&
+    report.take(
+      checkApply(authorizer, { user, objects: objectsOf(manifests) }, options),
+      locateAmong(manifests),
+    );
+  if (!verdicts) return;
+  const refused = verdicts.filter(({ allowed }) => !allowed);
+  if (refused.length > 0) report.raise(EXIT.no);
+  if (json) return terminal.printJson({ allowed: refused.length === 0, objects: verdicts });
+  const lines = refused.flatMap(({ object, missing, alternative, rejection }) => [
+    `${formatRef(object)}:`,
+    ...missing.map((rule) => `- lacks ${formatRule(rule)}`),
+    ...(rejection && (rejection.code !== 403 || missing.length === 0)
+      ? [`- ${printable(rejection.message)}`]
+      : []),
+    ...(alternative
+      ? [`- in place of the rules that it grants, this would do: ${formatRule(alternative)}`]
+      : []),
+  ]);
+  terminal.print([refused.length === 0 ? 'yes' : 'no', ...lines].join('\n'));
 }
