@@ -16,6 +16,7 @@ import {
   v1beta2,
   v2,
 } from './arbitraries.js';
+import { covers } from './changes.js';
 import { basics, deploy, HOST, jwks, now } from './fixtures.js';
 
 // Each case here is hundreds of requests, so there are fewer than usual.
@@ -83,17 +84,19 @@ it('no request changes in a way that an exhaustive comparison missed', async () 
   const property = fc.asyncProperty(deployment, deployment, requests, async (before, after, samples) => {
     const { changes, exhaustive } = unwrap(compareAccess(before, after));
     expect(exhaustive).toBe(true);
-    const keyOf = (request, from, to) =>
-      `${request.sourcePrincipal ? 'in-cluster' : 'gateway'} ${resultOf(from)} ${resultOf(to)}`;
-    const found = new Set(changes.map((change) => keyOf(change.request, change.before, change.after)));
     const meshes = [meshOf(before), meshOf(after)];
     for (const request of samples) {
       const [from, to] = await Promise.all(meshes.map((mesh) => mesh.send(request)));
-      if (resultOf(from) !== resultOf(to))
-        expect([...found], JSON.stringify(request)).toContain(keyOf(request, from, to));
+      if (resultOf(from) === resultOf(to)) continue;
+      const covering = changes.filter((change) => covers(change, request));
+      const fitting =
+        to.decidedBy === 'workload'
+          ? covering.filter(({ kind, footnote }) => kind === 'wider' || footnote)
+          : covering;
+      expect(fitting, JSON.stringify(request)).not.toEqual([]);
     }
   });
-  await fc.assert(property, few(0.25));
+  await fc.assert(property, { ...few(0.25), endOnFailure: true });
 });
 
 it("each change's example reproduces with real tokens", async () => {

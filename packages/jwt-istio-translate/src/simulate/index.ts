@@ -3,17 +3,18 @@ export {
   checkIntent,
   type IntentCode,
   type IntentFinding,
-} from './analyses/check-intent.js';
-export { checkMigration, type MigrationFinding, type MigrationStepCode } from './analyses/check-migration.js';
+} from './audit/check-intent.js';
+export { checkMigration, type MigrationFinding, type MigrationStepCode } from './audit/check-migration.js';
 export {
-  type AccessChange,
-  type AccessChangeGroup,
-  type AccessChangeKind,
-  type AccessComparison,
-  compareAccess,
-} from './analyses/compare.js';
-export { compareApiRules } from './analyses/compare-api-rules.js';
-export type { AnalysisOptions } from './analyses/deployment.js';
+  type AccessEntry,
+  type AccessList,
+  type ListAccessOptions,
+  listAccess,
+} from './audit/list-access.js';
+export { compareAccess } from './compare/compare.js';
+export { compareApiRules } from './compare/compare-api-rules.js';
+export { formatAccessChange, formatAccessSummary } from './compare/summaries.js';
+export type { AccessChange, AccessChangeGroup, AccessChangeKind, AccessComparison } from './compare/types.js';
 export type { ExampleRequest, ExampleToken } from './explore/example.js';
 export type { RequestTrait } from './explore/traits.js';
 export { DEFAULT_SIMULATION_LIMITS, type SimulationLimits } from './limits.js';
@@ -30,3 +31,5 @@ export type { TokenLocation } from './model/token-location.js';
 export type { MeshStage } from './pipeline/outcome.js';
 export type { ExternalDecision } from './pipeline/world.js';
 export type { ClusterOptions, ObjectName } from './state/options.js';
+export { formatAccessRoute } from './survey/routes.js';
+export type { AccessOptions, AccessRoute, AccessSource, AnalysisOptions, Unjudged } from './survey/types.js';

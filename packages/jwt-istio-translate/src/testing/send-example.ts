@@ -1,4 +1,4 @@
-import { type ObjectLike, unwrap } from '@pureplane/core';
+import { type Objects, unwrap } from '@pureplane/core';
 import { remember } from '@pureplane/core/internal';
 import { type CryptoKey, generateKeyPair, generateSecret } from 'jose';
 import {
@@ -6,10 +6,11 @@ import {
   type ExampleRequest,
   type ExampleToken,
   OPAQUE_TOKEN,
+  withTokenText,
 } from '../simulate/explore/example.js';
 import { createMesh } from '../simulate/mesh/mesh.js';
 import type { MeshResponse } from '../simulate/mesh/types.js';
-import { withToken } from '../simulate/model/token-location.js';
+import type { ClusterOptions } from '../simulate/state/options.js';
 import { createTokenIssuer, type TokenIssuer } from './token-issuer.js';
 
 const NOW = 1_900_000_000;
@@ -35,7 +36,7 @@ async function issuerOf({ jwksUri = '', header }: ExampleToken): Promise<TokenIs
 }
 
 /**
- * Sends the example of a change or a finding through real signing and verification.
+ * Sends the example of a change or a finding through real signing and verification. Give it the analysis's options.
  *
  * @throws If the objects cannot be read.
  * @example
@@ -43,8 +44,9 @@ async function issuerOf({ jwksUri = '', header }: ExampleToken): Promise<TokenIs
  * (await sendExample(after, change.request)).status; // change.after.status
  */
 export async function sendExample(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   example: ExampleRequest,
+  options: ClusterOptions = {},
 ): Promise<MeshResponse> {
   const { token, approvedBy = [] } = example;
   const issuer = token && !token.opaque ? await issuerOf(token) : undefined;
@@ -52,10 +54,11 @@ export async function sendExample(
   const header = token?.header?.kid === null ? { kid: undefined } : {};
   const text = (await issuer?.sign({ iss: undefined, sub: undefined, ...claims }, header)) ?? OPAQUE_TOKEN;
   const mesh = createMesh(objects, {
+    ...options,
     now: new Date(NOW * 1000),
     jwks: issuer?.jwks,
     introspect: (found, url) => (found === text && url === token?.introspectionUrl ? claims : undefined),
     authorizeExternally: (provider) => approvedBy.includes(provider),
   });
-  return unwrap(mesh).send(token ? withToken(example, token.location, text) : example);
+  return unwrap(mesh).send(withTokenText(example, text));
 }

@@ -1,5 +1,5 @@
 import { remember } from '@pureplane/core/internal';
-import { compileRegex } from '../old/model/pattern.js';
+import { compileRegex } from '../model/pattern.js';
 
 // The automaton is read off re2js's compiled program, so it means exactly what matching does. That program
 // is not a documented interface: the dependency is held to one minor version, and a property test compares the two.

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { regexPattern } from '../old/model/pattern.js';
+import { regexPattern } from '../model/pattern.js';
 import { buildAutomaton } from './automaton.js';
 import { Splitter } from './splitter.js';
 

@@ -1,13 +1,18 @@
 import { quote, remember } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
-import type { Pattern } from '../old/model/pattern.js';
-import { decodePath } from '../old/pipeline/oathkeeper.js';
+import type { Pattern } from '../model/pattern.js';
+import { decodePath } from '../oathkeeper/oathkeeper.js';
 import { type Automaton, buildAutomaton, type Meter, type State } from './automaton.js';
 
-/** A pattern to split by. With `urlBefore`, it sees that text and then the percent-decoded path. */
+/** A pattern to split by, and what it is given in place of the text itself. */
 export interface Divider {
   readonly pattern: Pattern;
-  readonly urlBefore?: string;
+  /** It sees only the texts that start with this, in any case, and without that start. */
+  readonly dropped?: string;
+  /** It sees this first. */
+  readonly before?: string;
+  /** It sees percent escapes decoded. */
+  readonly decodes?: boolean;
 }
 
 /** The texts to split. */
@@ -26,11 +31,18 @@ interface Track {
   readonly state: State;
 }
 
+interface PathSymbol {
+  readonly raw: string;
+  readonly decoded: string | undefined;
+}
+
 /** Letters and digits first, so that examples read well. */
 export const ASCII: readonly string[] = /* @__PURE__ */ distinct([
   ...'x/yzabcdefghijklmnopqrstuvw1234567890-._',
   ...Array.from({ length: 94 }, (_, index) => String.fromCharCode(33 + index)),
 ]);
+
+const STEPS_PER_KEPT_TRACK = 32;
 
 /** Splits a space of texts into the classes that some patterns tell apart, and gives one text of each. */
 export class Splitter {
@@ -43,19 +55,12 @@ export class Splitter {
     private readonly reportGap: (gap: string) => void,
   ) {}
 
-  /** One text of each class of `patterns`, taken from `preferred` where that has one. */
-  representatives(patterns: readonly Pattern[], space: Space, preferred: readonly string[]): string[] {
-    const unique = distinct(patterns, ({ regex }) => regex);
-    const found = this.split(
-      unique.map((pattern) => ({ pattern })),
-      { ...space, symbols: distinct([...space.symbols, ...unique.flatMap(({ source }) => [...source])]) },
-    );
-    return distinct([...preferred, ...found], (text) => unique.map(({ test }) => test(text) === true).join());
-  }
-
   /** The shortest text of each class. When that is out of reach, it is probes, and a gap is reported. */
   split(dividers: readonly Divider[], space: Space): string[] {
-    const unique = distinct(dividers, ({ pattern, urlBefore }) => `${urlBefore}\n${pattern.regex}`);
+    const unique = distinct(
+      dividers,
+      ({ pattern, dropped, before }) => `${dropped}\n${before}\n${pattern.key}`,
+    );
     const odd = unique.filter(({ pattern }) => this.automatonOf(pattern.regex) === undefined);
     for (const { pattern } of odd)
       this.reportGap(`The expression ${quote(pattern.source)} has no automaton.`);
@@ -70,7 +75,8 @@ export class Splitter {
     return distinct([...texts, ...alone, ...guesses.filter(inSpace)]);
   }
 
-  private automatonOf(regex: string): Automaton | undefined {
+  private automatonOf(regex: string | undefined): Automaton | undefined {
+    if (regex === undefined) return undefined;
     return remember(this.automata, regex, () => ({ automaton: buildAutomaton(regex, this.meter) })).automaton;
   }
 
@@ -84,12 +90,14 @@ export class Splitter {
       this.automatonOf(regex),
     );
     const start = automata.flatMap((automaton, index): Track[] => {
-      const urlBefore = dividers[index - 1]?.urlBefore;
-      const state = urlBefore ? automaton?.start.after(urlBefore) : automaton?.start;
-      return state ? [{ index, decodes: urlBefore !== undefined, state }] : [];
+      const { dropped = '', before = '', decodes = false } = dividers[index - 1] ?? {};
+      const state = before ? automaton?.start.after(before) : automaton?.start;
+      return state ? [{ index, decodes, state: skipping(dropped.toLowerCase(), state) }] : [];
     });
-    const symbols = distinctSymbols([...space.symbols, ...(space.oddSymbols ?? [])], automata);
-    const plainCount = symbols.filter(({ raw }) => !space.oddSymbols?.includes(raw)).length;
+    const literals = dividers.flatMap(({ dropped = '' }) => [...dropped]);
+    const symbols = distinctSymbols([...space.symbols, ...(space.oddSymbols ?? [])], automata, literals);
+    const odd = new Set(space.oddSymbols);
+    const plainCount = symbols.filter(({ raw }) => !odd.has(raw)).length;
     const classes = new Map<string, string>();
     const reached = new Map([['', { text: '', tracks: start, tried: 0 }]]);
     const limit = this.meter.steps + maxSteps;
@@ -114,11 +122,18 @@ export class Splitter {
   }
 }
 
-const STEPS_PER_KEPT_TRACK = 32;
-
-interface PathSymbol {
-  readonly raw: string;
-  readonly decoded: string | undefined;
+/** The state that takes a lower-case text in any case, and is then another. */
+function skipping(text: string, then: State): State {
+  if (text === '') return then;
+  return {
+    id: -text.length,
+    accepts: false,
+    after(given) {
+      const common = Math.min(given.length, text.length);
+      if (given.slice(0, common).toLowerCase() !== text.slice(0, common)) return undefined;
+      return given.length > common ? then.after(given.slice(common)) : skipping(text.slice(common), then);
+    },
+  };
 }
 
 function advance(tracks: readonly Track[], { raw, decoded }: PathSymbol): { key: string; next: Track[] } {
@@ -138,9 +153,10 @@ function advance(tracks: readonly Track[], { raw, decoded }: PathSymbol): { key:
 function distinctSymbols(
   raws: readonly string[],
   automata: readonly (Automaton | undefined)[],
+  literals: readonly string[],
 ): PathSymbol[] {
   const sets = [...new Map(automata.flatMap((automaton) => [...(automaton?.characterSets ?? [])])).values()];
-  const kinds = new Map<string, string>();
+  const kinds = new Map(literals.map((character) => [character, character]));
   const kindOf = (character: string): string =>
     remember(kinds, character, () =>
       sets.map((has) => (has(character.codePointAt(0) ?? 0) ? 1 : 0)).join(''),

@@ -1,11 +1,19 @@
 import type { Objects, Result } from '@pureplane/core';
-import { checkOptions, isRecord, required, resolveLimits, succeed, TIME } from '@pureplane/core/internal';
+import {
+  capDiagnostics,
+  checkOptions,
+  isRecord,
+  required,
+  resolveLimits,
+  succeed,
+  TIME,
+} from '@pureplane/core/internal';
 import { DEFAULT_SIMULATION_LIMITS } from '../limits.js';
 import { isAddress } from '../model/addresses.js';
 import { answer, type Outcome, undetermined } from '../pipeline/outcome.js';
 import { run } from '../pipeline/world.js';
 import { CLUSTER_OPTIONS } from '../state/options.js';
-import { readState, type StateCode } from '../state/state.js';
+import { readState, type StateCode, warningsOf } from '../state/state.js';
 import { decide, startJourney } from './decide.js';
 import { createRealWorld } from './real-world.js';
 import type { Mesh, MeshOptions, MeshRequest, MeshResponse } from './types.js';
@@ -25,7 +33,7 @@ export function createMesh(objects: Objects, options: MeshOptions): Result<Mesh,
   const limits = resolveLimits(DEFAULT_SIMULATION_LIMITS, options.limits);
   const state = readState(objects, options, limits);
   if (!state.ok) return state;
-  const { model, isAccepted } = state.value;
+  const { model, deployments, isAccepted } = state.value;
   const world = createRealWorld(options);
   const send = async (request: MeshRequest): Promise<MeshResponse> => {
     const refusal = refuseUnreadable(request, limits.maxRequestLength);
@@ -35,7 +43,7 @@ export function createMesh(objects: Objects, options: MeshOptions): Result<Mesh,
     const doubt = journey.doubts.find(({ source }) => !source || !isAccepted(source.resource));
     return toResponse(doubt ? undetermined(doubt) : outcome);
   };
-  return succeed({ send }, state.diagnostics);
+  return succeed({ send }, capDiagnostics([...state.diagnostics, ...warningsOf(deployments)], limits));
 }
 
 function refuseUnreadable(request: unknown, maxLength: number): Outcome | undefined {

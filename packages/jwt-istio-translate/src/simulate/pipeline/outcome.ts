@@ -30,6 +30,8 @@ export interface Target {
   readonly workload: Workload;
   /** The container's. */
   readonly port: number | undefined;
+  /** What the Service calls that port, if it gives a name. Without the Pod, there is no number. */
+  readonly portName?: string | undefined;
 }
 
 /** How a request ends. */

@@ -74,7 +74,7 @@ export interface Watcher {
 export interface World {
   /** In Unix seconds. */
   readonly now: number;
-  readonly watcher?: Watcher;
+  readonly watcher?: Watcher | undefined;
   /** The token, or Envoy's words for what is wrong with its form. */
   decode(token: string): Jwt | string;
   /** The keys at a URI or in an inline set, or `undefined` if they cannot be had. */

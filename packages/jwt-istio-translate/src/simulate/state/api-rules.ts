@@ -1,7 +1,7 @@
 import type { ApiRuleLimits } from '@pureplane/apirule-convert';
 import { apiRuleKeyOf, ownerKeyOf, readApiRule, serviceOf } from '@pureplane/apirule-convert/internal';
 import { type Diagnostic, indexObjects, type Objects, type Result } from '@pureplane/core';
-import { type ClusterObject, valueAt } from '@pureplane/core/internal';
+import { type ClusterObject, remember, valueAt } from '@pureplane/core/internal';
 import { textsAt } from '../../cluster/read.js';
 import type { TranslateCode } from '../../codes.js';
 import { distinct, groupBy } from '../../collections.js';
@@ -22,9 +22,14 @@ export interface Deployment {
   readonly exposure: Exposure | undefined;
   /** Why it cannot be translated, or where Kyma's controller does other than it says. */
   readonly diagnostics: readonly Diagnostic<TranslateCode>[];
+  /** The first reason why it, or one of its objects, would be refused. */
+  readonly refusal: Diagnostic<TranslateCode> | undefined;
   /** The Services that it names and that were not given. */
   readonly assumed: readonly string[];
 }
+
+/** Under `emulate` these are warnings: the controller writes the object, and Istio refuses it. */
+const REFUSED_BY_ISTIO = /^(?:(?:path|cors|authentication|host|gateway)-invalid|max-age-refused)$/;
 
 /** The objects that APIRules are translated among. */
 export interface Surroundings {
@@ -80,24 +85,32 @@ export function deployApiRules(
     return second(apiRule);
   };
 
-  const added = standIns.flatMap((service) => reader.read(service, []));
+  const needers = new Map(
+    lacking.flatMap((addresses, position) =>
+      addresses.map((address) => [clusterHost(address), apiRules[position]]),
+    ),
+  );
+  const added = standIns.flatMap((service) => {
+    const { name = '', namespace = '' } = service.metadata;
+    return reader.read(service, [], needers.get(clusterHost({ name, namespace })));
+  });
   const deployments = apiRules.map((apiRule, position): Deployment => {
     const attempt = results[position];
     const result = attempt?.ok ? attempt : retry(apiRule);
     const assumed = distinct((lacking[position] ?? []).map(({ namespace, name }) => `${namespace}/${name}`));
     if (!result.ok) {
-      added.push(untranslated(apiRule));
-      return {
-        apiRule,
-        exposure: undefined,
-        assumed,
-        diagnostics: result.diagnostics.filter(({ severity }) => severity === 'error'),
-      };
+      added.push(remember(reader.untranslated, apiRule, () => untranslated(apiRule)));
+      const errors = result.diagnostics.filter(({ severity }) => severity === 'error');
+      return { apiRule, exposure: undefined, assumed, diagnostics: errors, refusal: errors[0] };
     }
     for (const object of listObjects(result.value.translation))
       added.push(...reader.read(object, [], apiRule));
-    const diagnostics = result.diagnostics.filter(({ code }) => code.startsWith('upstream-'));
-    return { apiRule, exposure: result.value.exposure, assumed, diagnostics };
+    const refusal = result.diagnostics.find(({ code }) => REFUSED_BY_ISTIO.test(code));
+    if (refusal) added.push(remember(reader.untranslated, apiRule, () => untranslated(apiRule)));
+    const diagnostics = result.diagnostics.filter(
+      (found) => found === refusal || found.code.startsWith('upstream-'),
+    );
+    return { apiRule, exposure: result.value.exposure, assumed, diagnostics, refusal };
   });
   return { added, deployments };
 }

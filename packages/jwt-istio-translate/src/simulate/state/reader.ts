@@ -33,6 +33,8 @@ export function keyOf({ type, namespace, name }: Pick<Resource, 'type' | 'namesp
  * of the first did gets that same resource, so what has changed is a matter of identity.
  */
 export class Reader {
+  /** What stands for each APIRule that cannot be translated. */
+  readonly untranslated = new Map<Resource, Resource>();
   private earlier = new Map<string, Resource[]>();
   private current = new Map<string, Resource[]>();
 

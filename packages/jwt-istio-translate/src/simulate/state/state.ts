@@ -7,9 +7,11 @@ import {
   groupOf,
   type KindFilter,
   limitExceeded,
+  remember,
   type Selection,
   selectObjects,
   succeed,
+  valueAt,
 } from '@pureplane/core/internal';
 import type { TranslateCode } from '../../codes.js';
 import { clusterHost } from '../../istio/kyma.js';
@@ -19,7 +21,7 @@ import { Inventory } from '../model/inventory.js';
 import { Model } from '../model/model.js';
 import { isOfType, type Resource } from '../model/resource.js';
 import { type Deployment, deployApiRules } from './api-rules.js';
-import type { ClusterOptions } from './options.js';
+import { CLUSTER_OPTIONS, type ClusterOptions } from './options.js';
 import { Reader } from './reader.js';
 import { objectsOfFunction } from './stand-ins.js';
 
@@ -100,12 +102,32 @@ export function readState(
     reader,
   );
   const state = stateOf(new Inventory([...resources, ...added]), isComplete, options, deployments);
-  if (countPolicyPaths(state.model.inventory) > limits.maxPolicyPaths)
-    return fail([limitExceeded('The number of paths in policies', 'maxPolicyPaths', limits)]);
-  const warnings = deployments.flatMap(({ diagnostics }) =>
+  const excess = findPathExcess(state.model.inventory, limits);
+  if (excess) return fail([excess]);
+  return succeed(state, selected.diagnostics);
+}
+
+/** The state of some objects, read once for all calls that share an index and options. */
+export function readSharedState(
+  objects: unknown,
+  options: ClusterOptions,
+  limits: SimulationLimits,
+): Result<State, StateCode> {
+  const selected = selectMeshObjects(objects, options, limits);
+  if (!selected.ok) return selected;
+  const settings = Object.keys(CLUSTER_OPTIONS).map((name) => valueAt(options, [name]));
+  return remember(selected.value.derive(noStatesYet), JSON.stringify([settings, limits]), () =>
+    readState(objects, options, limits),
+  );
+}
+
+const noStatesYet = (): Map<string, Result<State, StateCode>> => new Map();
+
+/** What translation had to say. An APIRule that fails it leaves the rest of the cluster to be judged, so none is an error. */
+export function warningsOf(deployments: readonly Deployment[]): Diagnostic<StateCode>[] {
+  return deployments.flatMap(({ diagnostics }) =>
     diagnostics.map((found) => ({ ...found, severity: 'warning' as const })),
   );
-  return succeed(state, capDiagnostics([...selected.diagnostics, ...warnings], limits));
 }
 
 function isIndex(objects: unknown): objects is { kind: 'ClusterIndex' } {
@@ -132,11 +154,18 @@ export function stateOf(
 }
 
 /** Each rule's policies exclude the paths of all earlier rules, so these grow with the square of the rules. */
-function countPolicyPaths(inventory: Inventory): number {
+export function findPathExcess(
+  { own }: Inventory,
+  limits: SimulationLimits,
+): Diagnostic<StateCode> | undefined {
   let count = 0;
-  for (const { spec } of inventory.all('security.istio.io/AuthorizationPolicy'))
+  for (const { spec } of own.filter((resource) =>
+    isOfType(resource, 'security.istio.io/AuthorizationPolicy'),
+  ))
     for (const { to = [] } of spec.rules ?? [])
       for (const { operation } of to)
         count += (operation?.paths?.length ?? 0) + (operation?.notPaths?.length ?? 0);
-  return count;
+  return count > limits.maxPolicyPaths
+    ? limitExceeded('The number of paths in policies', 'maxPolicyPaths', limits)
+    : undefined;
 }
