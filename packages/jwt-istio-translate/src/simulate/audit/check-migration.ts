@@ -37,7 +37,7 @@ export interface MigrationFinding {
 /** A way in which a step of a migration differs from both of its ends. */
 export type MigrationStepCode = 'step-opens' | 'step-refuses';
 
-type Code = TranslateCode | MigrationStepCode | 'analysis-incomplete';
+type Code = TranslateCode | MigrationStepCode | 'analysis-incomplete' | 'steps-conditional';
 
 /**
  * Checks the two intermediate states of the staged move from a v1beta1 APIRule under Oathkeeper to a v2 one.
@@ -98,6 +98,14 @@ export function checkMigration(
   const findings = [...found.values()];
   const diagnostics: Diagnostic<Code>[] = survey.warnings();
   const report = createReporter(diagnostics, refOf(exposure.apiRule));
+  if (options.emulate === '3.10') {
+    report.info(
+      'steps-conditional',
+      [],
+      'Release 3.10 takes these steps only on a cluster that is still allowed to use v1beta1. On any other it replaces the objects in one pass, the route first, so a protected path is open until its policies are there.',
+      'Unless the cluster has that exemption, create the policies before you apply the v2 APIRule.',
+    );
+  }
   for (const { step, kind, request, verdict } of findings) {
     const subject = `After step ${step} alone, ${request.method} ${quote(request.host + request.path)}`;
     const hint =

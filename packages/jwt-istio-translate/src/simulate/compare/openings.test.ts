@@ -19,7 +19,7 @@ const mutual = (host) => {
 const twoPorts = (metrics) =>
   edited(shop, {
     ports: [
-      { name: 'http', port: 8080, targetPort: metrics ? 'admin' : 'web' },
+      { name: 'http', port: 8080, targetPort: metrics ? 9001 : 8081 },
       { name: 'http-admin', port: 9000 },
     ],
   });
@@ -72,7 +72,7 @@ describe('an edit that opens access is wider, and its example behaves as stated'
       'APIRule spec.service.port',
     ],
     [
-      'another named targetPort',
+      'another targetPort',
       [gateway, v2([open('/a')])],
       [twoPorts(false)],
       [twoPorts(true)],

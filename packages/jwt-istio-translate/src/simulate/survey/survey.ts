@@ -113,6 +113,12 @@ export class Survey {
       for (const doubt of journey.doubts)
         if (!doubt.onlyRefuses && !(doubt.source && this.isAccepted(doubt.source.resource)))
           exploration.reportGap(doubt);
+      const { target } = outcome;
+      if (target?.destination.service && target.port === undefined && target.portName === undefined)
+        exploration.reportGap({
+          unknown: "the container's port, which the objects do not give",
+          source: { resource: target.destination.service, path: ['spec', 'ports'] },
+        });
       if (outcome.status !== null) continue;
       for (const {
         outcome: { unknown },
