@@ -1,7 +1,15 @@
 import * as authz from '@pureplane/authz-audit-chain';
-import { makeAccessReview, makeBinding, makeRole, makeUser } from '@pureplane/authz-audit-chain/testing';
+import {
+  makeAccessReview,
+  makeBinding,
+  makeRole,
+  makeUser,
+  makeWorkspace,
+} from '@pureplane/authz-audit-chain/testing';
 import { unwrap } from '@pureplane/core';
 import { describe, it } from 'vitest';
+import { grant } from '../../authz-audit-chain/test/policies.js';
+import { BOSS, ESCALATIONS } from '../../authz-audit-chain/test/rbac-cases.js';
 import { chainVectors, readVectorFile, setUp } from '../../authz-audit-chain/test/vectors.js';
 import { assertTotal } from '../support/bad-input.js';
 
@@ -45,6 +53,30 @@ const lines = readVectorFile('audit-sample.jsonl').trimEnd().split('\n');
 const events = [
   ...lines.map((line) => JSON.parse(line)),
   ...chainVectors.map(({ expected: { annotations } }) => ({ auditID: 'a', annotations })),
+  ...policy.map((object) => ({
+    verb: 'patch',
+    user: { username: 'ada' },
+    objectRef: {
+      apiGroup: 'rbac.authorization.k8s.io',
+      resource: `${object.kind.toLowerCase()}s`,
+      name: 'a',
+    },
+    requestObject: {
+      ...object,
+      metadata: { ownerReferences: [{ kind: 'Pod', name: 'a', blockOwnerDeletion: true }] },
+    },
+    responseStatus: { code: 201 },
+    annotations: { 'authorization.k8s.io/decision': 'allow', 'authorization.k8s.io/reason': 'RBAC: allowed' },
+  })),
+  {
+    protoPayload: {
+      serviceName: 'k8s.io',
+      methodName: 'io.k8s.core.v1.pods.get',
+      resourceName: 'core/v1/pods',
+      status: { code: 7 },
+    },
+  },
+  { properties: { log: lines[1] } },
 ];
 const records = events.map((event) => [unwrap(authz.parseAuditEvent(event))]);
 
@@ -102,6 +134,62 @@ describe('no input breaks', () => {
     ]);
   });
 
+  it('compareRbac and findEscalationPaths', () =>
+    assertTotal(
+      [
+        [...policy, BOSS],
+        ...ESCALATIONS.map(([, rules, namespace]) => [
+          BOSS,
+          ...grant('r', rules, { namespace, users: ['ada'] }),
+        ]),
+      ],
+      (objects) => {
+        const created = authz.createRbacAuthorizer(objects);
+        return [
+          authz.compareRbac(policy, objects),
+          authz.compareRbac(objects, policy),
+          created.ok && authz.findEscalationPaths(created.value),
+        ];
+      },
+    ));
+
+  it('checkRbacWrite and checkApply', () =>
+    assertTotal(
+      policy.map((object) => ({ user: makeUser('ada'), verb: 'update', object, objects: [object] })),
+      (write) =>
+        [rbac, kcp].map((authorizer) => [
+          authz.checkRbacWrite(authorizer, write, inCluster),
+          authz.checkApply(authorizer, write, inCluster),
+        ]),
+    ));
+
+  it('authorizeRequest, as a body', () => {
+    const urls = [
+      'rbac.authorization.k8s.io/v1/clusterroles',
+      'rbac.authorization.k8s.io/v1/clusterrolebindings',
+      'apis.kcp.io/v1alpha2/apibindings',
+      'tenancy.kcp.io/v1alpha1/workspaces',
+    ];
+    const shard = unwrap(
+      authz.createKcpAuthorizer(makeWorkspace({ cluster: 'ws1', admins: ['ada'] }), {
+        profile: '0.32',
+        bootstrap: true,
+      }),
+    );
+    const spec = { type: { name: 'a', path: 'root' }, reference: { export: { name: 'a' } } };
+    return assertTotal([...policy, { metadata: { name: 'a' }, spec }], (body) =>
+      urls.map((url) =>
+        authz.authorizeRequest(shard, {
+          ...inCluster,
+          user: makeUser('ada'),
+          method: 'POST',
+          url: `/apis/${url}`,
+          body,
+        }),
+      ),
+    );
+  });
+
   it('parseRequest', () =>
     assertTotal(
       JSON.parse(readVectorFile('request-info.json')).map(({ method, url }) => ({ method, url })),
@@ -138,7 +226,7 @@ describe('no input breaks', () => {
   it('parseAuditEvent', () =>
     assertTotal(events, (event) => {
       const read = authz.parseAuditEvent(event);
-      return read.ok ? [read, authz.formatTrace(read.value.trace)] : read;
+      return read.ok ? [read, authz.formatAuditRecord(read.value)] : read;
     }));
 
   it('parseAuditLog', () =>
@@ -148,5 +236,9 @@ describe('no input breaks', () => {
     ));
 
   it('replayAuditLog and draftRoles', () =>
-    assertTotal(records, (given) => [authz.replayAuditLog(given, rbac), authz.draftRoles(given)]));
+    assertTotal(records, (given) => [
+      authz.replayAuditLog(given, rbac, { unused: true }),
+      authz.draftRoles(given),
+      authz.explainAuditLog(given, { policy: rbac }),
+    ]));
 });

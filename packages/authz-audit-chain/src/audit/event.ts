@@ -17,7 +17,13 @@ import {
   REASON_ANNOTATION,
 } from '../chain/annotations.js';
 import { VIRTUAL_STEP } from '../kcp/names.js';
-import { NO_ATTRIBUTES, type RequestAttributes, type User } from '../model/attributes.js';
+import {
+  isTextList,
+  NO_ATTRIBUTES,
+  type RequestAttributes,
+  readUser,
+  type User,
+} from '../model/attributes.js';
 import type { AuthzCode } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
 import { CLUSTER_ANNOTATION, MASTERS, WORKSPACE_ANNOTATION } from '../model/names.js';
@@ -51,19 +57,23 @@ export function settingsOf(options: AuditOptions): EventSettings {
   };
 }
 
-function readEventUser(fields: Fields): User {
-  const extra = fields.has('extra') ? fields.map('extra', (entries, key) => entries.texts(key)) : {};
+function readEventUser(event: Fields, key: string): User {
+  const user = readUser(event.raw(key) ?? {});
+  if (typeof user !== 'string') return user;
+  // Only a user that cannot be read is worth the slower reading that names its fields.
+  const fields = event.child(key);
+  const extra = fields.map('extra', (entries, name) => entries.texts(name));
   return { name: fields.text('username'), uid: fields.text('uid'), groups: fields.texts('groups'), extra };
 }
 
 function readRequest(event: Fields, url: string): RequestAttributes {
-  const user = readEventUser(event.child(event.has('impersonatedUser') ? 'impersonatedUser' : 'user'));
+  const user = readEventUser(event, event.has('impersonatedUser') ? 'impersonatedUser' : 'user');
   const verb = event.text('verb');
   const fromUrl = (): RequestAction | undefined => {
     const parsed = readRequestLine(verb === 'create' ? 'POST' : 'GET', splitClusterPrefix(url).url);
     return parsed.ok ? parsed.value : undefined;
   };
-  if (!event.has('objectRef')) return { ...NO_ATTRIBUTES, ...fromUrl(), user, verb };
+  if (!event.has('objectRef')) return Object.assign({ ...NO_ATTRIBUTES, user }, fromUrl(), { verb });
   const target = event.child('objectRef');
   const [resource, subresource] = [target.text('resource'), target.text('subresource')];
   let [namespace, name] = [target.text('namespace'), target.text('name')];
@@ -110,14 +120,14 @@ function toEvaluation(
   cluster: string,
   attributes: RequestAttributes | undefined,
   domain: string,
-  steps: TraceStep[],
+  chain: TraceStep[],
   outcome: Verdict | undefined,
 ): Evaluation | undefined {
-  const last = steps.at(-1);
+  const last = chain.at(-1);
   const verdict = outcome ?? (last && verdictOf(last.decision, '', last.error));
   if (verdict === undefined) return undefined;
-  const inferred = inferKey(verdict, steps, attributes?.user);
-  if (inferred) steps.push(closeStep(openStep(inferred, false), verdict));
+  const inferred = inferKey(verdict, chain, attributes?.user);
+  const steps = inferred ? chain.concat(closeStep(openStep(inferred, false), verdict)) : chain;
   const { decision, reason, error } = verdict;
   const evaluation: Evaluation = {
     about,
@@ -153,7 +163,7 @@ function addDetails(
   const { attributes, responseCode } = record;
   if (event.has('impersonatedUser')) {
     const [user, constraint] = [
-      readEventUser(event.child('user')),
+      readEventUser(event, 'user'),
       event.child('authenticationMetadata').text('impersonationConstraint'),
     ];
     record.impersonator = user.name;
@@ -161,7 +171,8 @@ function addDetails(
   }
   const userAgent = event.text('userAgent');
   if (userAgent !== '') record.userAgent = userAgent;
-  if (event.has('sourceIPs')) record.sourceIPs = event.texts('sourceIPs');
+  if (input.sourceIPs != null)
+    record.sourceIPs = isTextList(input.sourceIPs) ? [...input.sourceIPs] : event.texts('sourceIPs');
   if (input.lacksGroups === true) record.lacksGroups = true;
   if (url.includes('Selector=')) {
     const query = parseQuery(splitUrl(url).query);
@@ -254,7 +265,7 @@ export function readEvent(
         : (request ?? review) && !isUnanswered
           ? 'allowed'
           : 'unknown',
-    trace: [request, review].filter((evaluation) => evaluation !== undefined),
+    trace: request ? (review ? [request, review] : [request]) : review ? [review] : [],
   };
   if (refusal) record.refusal = refusal;
   if (code !== undefined) record.responseCode = code;

@@ -57,6 +57,8 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
   const { limits } = settings;
   const [splitter, framer] = [new LineSplitter(limits.maxInputBytes), new Framer(limits)];
   const open = new Map<string, AuditRecord>();
+  // Joining a key for each event is slow, so that waits until an ID has been used twice.
+  let reused = 0;
 
   const warn = ({ diagnostics }: OpenBatch, line: number, fault: Fault, effect = ''): void => {
     const message = `At line ${line}: ${fault.message}${effect && ` ${effect}`}`;
@@ -70,7 +72,10 @@ export function createAuditLogReader(options: AuditOptions = {}): AuditLogReader
     if (!isOpen) records.push(record);
     if (!isOpen && open.size === 0) return;
     // A client can choose its audit ID, so the ID alone would let one request hide another.
-    const key = `${record.auditID} ${record.time}`;
+    const isReused = (open.get(record.auditID) ?? record).time !== record.time;
+    const longKey = isReused || reused > 0 ? `${record.auditID} ${record.time}` : '';
+    const key = isReused || open.has(longKey) ? longKey : record.auditID;
+    if (isReused) reused++;
     open.delete(key);
     if (isOpen) open.set(key, record);
     if (open.size <= limits.maxOpenRequests) return;

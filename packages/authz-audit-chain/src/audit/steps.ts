@@ -21,6 +21,11 @@ interface StepKey {
 /** More than any server writes. The bound is for a log that makes up its keys. */
 const MAX_REMEMBERED = 1024;
 
+/** A joined string is looked up in the engine's table each time that it is a key. One that was a key is not. */
+function internalize(text: string): string {
+  return Object.keys({ [text]: 0 })[0] ?? text;
+}
+
 /** What the names of annotations mean. A log repeats the same few, and taking each apart costs more than parsing it. */
 export class StepKeys {
   private readonly domains: AuditDomains;
@@ -43,7 +48,7 @@ export class StepKeys {
         domain,
         key,
         level: Number(/^\d+(?=-)/.exec(key)?.[0] ?? Infinity),
-        reasonName: `${stem}-reason`,
+        reasonName: internalize(`${stem}-reason`),
       };
     }
     if (name.length < MAX_REMEMBERED) this.known.set(name, found);
@@ -58,12 +63,12 @@ interface Numbered {
 
 function readStep(key: string, decision: Decision, text: string): TraceStep {
   const step: TraceStep = { key, verdict: decision, decision, reason: text, audited: true, steps: [] };
-  const cut = text.startsWith(WITH_ERROR.start) ? text.indexOf(WITH_ERROR.middle) : -1;
+  const cut = text[0] === 'r' && text.startsWith(WITH_ERROR.start) ? text.indexOf(WITH_ERROR.middle) : -1;
   if (cut >= 0) {
     step.reason = text.slice(WITH_ERROR.start.length, cut);
     step.error = text.slice(cut + WITH_ERROR.middle.length);
   }
-  if (step.reason.startsWith(DELEGATING)) step.verdict = 'Delegated';
+  if (step.reason.slice(0, DELEGATING.length) === DELEGATING) step.verdict = 'Delegated';
   return step;
 }
 
@@ -97,6 +102,7 @@ function compareSiblings(a: TraceStep, b: TraceStep): number {
 /** Rebuilds the chain: each number was asked by the one before it. Steps without a number stand beside it. */
 function nestSteps(found: Numbered[]): TraceStep[] {
   const top: TraceStep[] = [];
+  if (found.length === 0) return top;
   const compare = (a: Numbered, b: Numbered): number => a.level - b.level || compareSiblings(a.step, b.step);
   // Go writes the keys sorted, which is nearly always the order of the chain.
   if (found.some((each, index) => index > 0 && compare(found[index - 1] ?? each, each) > 0))
@@ -107,10 +113,14 @@ function nestSteps(found: Numbered[]): TraceStep[] {
     if (each.level === Infinity) siblings = top;
     else if (previous && previous.level < each.level) {
       previous.step.verdict = 'Delegated';
+      // A list that is made with its first item is a fifth of the size of one that has grown.
+      previous.step.steps = [each.step];
       siblings = previous.step.steps;
+      previous = each;
+      continue;
     }
     siblings.push(each.step);
     previous = each;
   }
-  return top.length > 1 ? top.sort(compareSiblings) : top;
+  return top.toSorted(compareSiblings);
 }

@@ -78,7 +78,8 @@ export const NO_ATTRIBUTES: RequestAttributes = {
   path: '',
 };
 
-function isTextList(value: unknown): value is string[] {
+/** Whether a value is a list of strings. */
+export function isTextList(value: unknown): value is string[] {
   if (!Array.isArray(value)) return false;
   for (const item of value) if (typeof item !== 'string') return false;
   return true;

@@ -1,6 +1,6 @@
 import { append, remember, type WorkBudget } from '@pureplane/core/internal';
 import { covers, coversName, coversPath, holds } from './match.js';
-import { type Rule, sizeOf } from './objects.js';
+import { type Rule, ruleKey, sizeOf } from './objects.js';
 
 /**
  * The entries of a rule that allow all that `entry` does. A wildcard is covered only by a wildcard, since
@@ -19,11 +19,19 @@ function coversEntry(owner: Rule, field: keyof Rule, entry: string | undefined):
 const RESOURCE_FIELDS = ['resources', 'apiGroups', 'resourceNames', 'verbs'] as const;
 const URL_FIELDS = ['nonResourceURLs', 'verbs'] as const;
 
+/** A look-up in a rule or a set, in units of work. */
+const STEP_COST = 4;
+
+/** With more rules to compare than this, it pays to look for an identical one first. */
+const MANY_OWNERS = 16;
+
 /** Rules that someone holds, from which to work out what another rule would add. */
 export class Coverage {
   /** Rules by each resource that they name. Those with a wildcard are under `*`, and those for URLs under `/`. */
   private readonly byResource = new Map<string, Rule[]>();
   private readonly held = new Set<Rule>();
+  private readonly keys = new Set<string>();
+  private readonly unkeyed: Rule[] = [];
   private readonly budget: WorkBudget;
 
   constructor(budget: WorkBudget, roles: Iterable<readonly Rule[]>) {
@@ -32,20 +40,28 @@ export class Coverage {
   }
 
   add(rule: Rule): void {
-    if (this.held.has(rule) || !this.budget.charge(1 + rule.resources.length)) return;
+    if (this.held.has(rule) || !this.budget.charge(STEP_COST * (1 + rule.resources.length))) return;
     this.held.add(rule);
+    this.unkeyed.push(rule);
     for (const key of keysOf(rule)) append(this.byResource, key, rule);
   }
 
   /** What a rule allows and the held ones do not, as disjoint rules. Unsound once the budget is exhausted. */
   subtractFrom(rule: Rule): Rule[] {
     if (this.held.has(rule)) return [];
+    const postings = [...keysOf(rule), '*'].map((key) => this.byResource.get(key) ?? []);
+    const count = postings.reduce((sum, { length }) => sum + length, 0);
+    if ((count > MANY_OWNERS && this.holdsCopyOf(rule)) || !this.budget.charge(STEP_COST * (1 + count)))
+      return [];
     const owners = new Set<Rule>();
-    for (const key of [...keysOf(rule), '*']) {
-      const found = this.byResource.get(key) ?? [];
-      if (this.budget.charge(1 + found.length)) for (const owner of found) owners.add(owner);
-    }
+    for (const found of postings) for (const owner of found) owners.add(owner);
     return this.split(rule, [...owners], rule.nonResourceURLs.length > 0 ? URL_FIELDS : RESOURCE_FIELDS);
+  }
+
+  private holdsCopyOf(rule: Rule): boolean {
+    for (const held of this.unkeyed.splice(0))
+      if (this.budget.charge(STEP_COST * sizeOf(held))) this.keys.add(ruleKey(held));
+    return this.keys.has(ruleKey(rule));
   }
 
   /** Entries that the same owners cover stay together, so the combinations of a rule's lists are never spelt out. */
@@ -57,16 +73,16 @@ export class Coverage {
       (sum, owner) => sum + 1 + (field === 'nonResourceURLs' ? owner[field].length : 0),
       0,
     );
-    if (!this.budget.charge(entries.length * cost)) return [];
+    if (!this.budget.charge(STEP_COST * entries.length * (cost + 4))) return [];
     const classes = new Map<string, { entries: string[]; owners: Rule[] }>();
     for (const entry of new Set(entries)) {
-      const positions = owners.flatMap((owner, position) =>
-        coversEntry(owner, field, entry) ? position : [],
-      );
-      const alike = remember(classes, positions.join(), () => ({
-        entries: [],
-        owners: positions.flatMap((position) => owners[position] ?? []),
-      }));
+      let key = '';
+      const covering = owners.filter((owner) => {
+        const isCovered = coversEntry(owner, field, entry);
+        key += isCovered ? '1' : '0';
+        return isCovered;
+      });
+      const alike = remember(classes, key, () => ({ entries: [], owners: covering }));
       if (entry !== undefined) alike.entries.push(entry);
     }
     const parts = [...classes.values()].flatMap((alike) =>

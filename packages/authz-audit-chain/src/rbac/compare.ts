@@ -61,6 +61,13 @@ interface Suspect {
   readonly bindings: Binding[];
 }
 
+/** A part of a role's rule that the other side does not allow. */
+interface Gain {
+  readonly role: readonly Rule[];
+  readonly rule: Rule;
+  readonly part: Rule;
+}
+
 /** Finds what one side grants and the other does not. */
 class Surplus {
   readonly unresolved: Binding[] = [];
@@ -69,7 +76,7 @@ class Surplus {
   private readonly budget: WorkBudget;
   private readonly sameRoles = new Map<readonly Rule[], Map<readonly Rule[], boolean>>();
   /** Subjects that hold the same roles on the other side gain the same from the same roles. */
-  private readonly gains = new Map<string, Rule[][]>();
+  private readonly gains = new Map<string, Gain[]>();
   private readonly roleIds = new Map<readonly Rule[], number>();
   private readonly copy = createRuleCopier();
   private readonly member: string;
@@ -145,41 +152,46 @@ class Surplus {
     const byRole = new Map<readonly Rule[], Binding>();
     for (const binding of bindings.sort((a, b) => compareUtf8(b.name, a.name)))
       byRole.set(own.policy.rulesOf(binding) ?? NO_RULES, binding);
-    const sources = [...byRole]
-      .reverse()
-      .flatMap(([rules, binding]) =>
-        this.budget.charge(rules.length) ? rules.map((rule) => ({ rule, binding })) : [],
+    const roles = [...byRole.keys()].reverse();
+    const idsOf = (each: Iterable<readonly Rule[]>): string =>
+      Array.from(each, (rules) => remember(this.roleIds, rules, () => this.roleIds.size)).join();
+    const gains = remember(this.gains, `${namespace === ''} ${idsOf(held)} ${idsOf(roles)}`, () =>
+      this.findGains(roles, held, namespace),
+    );
+    const isNew = (request: RequestAttributes): boolean =>
+      other.policy.decide([user], request).decision !== 'Allowed';
+    const changes: RbacChange[] = [];
+    for (const { role, rule, part } of gains) {
+      const binding = byRole.get(role);
+      // Whoever prints the changes pays for each one's lists, though they are shared here.
+      if (binding === undefined || !this.budget.charge(CHANGE_COST + sizeOf(part))) break;
+      const example = exampleOf(part, user, namespace, isNew);
+      const change: RbacChange = Object.assign(
+        { kind, subject: { ...subject }, rule: this.copy(part), example },
+        own.policy.originOf(binding, rule),
       );
-    const idsOf = (roles: Iterable<readonly Rule[]>): string =>
-      Array.from(roles, (rules) => remember(this.roleIds, rules, () => this.roleIds.size)).join();
-    const gains = remember(this.gains, `${namespace === ''} ${idsOf(held)} ${idsOf(byRole.keys())}`, () => {
-      const coverage = new Coverage(this.budget, held);
-      return sources.map(({ rule }) => {
+      if (namespace !== '') change.namespace = namespace;
+      changes.push(change);
+    }
+    return changes;
+  }
+
+  private findGains(
+    roles: readonly (readonly Rule[])[],
+    held: Iterable<readonly Rule[]>,
+    namespace: string,
+  ): Gain[] {
+    const coverage = new Coverage(this.budget, held);
+    const gains: Gain[] = [];
+    for (const role of roles) {
+      for (const rule of this.budget.charge(role.length) ? role : []) {
         // A request for a URL has no namespace, so a RoleBinding never gives one.
         const parts = namespace !== '' && rule.nonResourceURLs.length > 0 ? [] : coverage.subtractFrom(rule);
         if (parts.length > 0) coverage.add(rule);
-        return parts;
-      });
-    });
-    const isNew = (request: RequestAttributes): boolean =>
-      other.policy.decide([user], request).decision !== 'Allowed';
-    return sources.flatMap(({ rule, binding }, index) =>
-      (gains[index] ?? []).flatMap((part) =>
-        // Whoever prints the changes pays for each one's lists, though they are shared here.
-        this.budget.charge(CHANGE_COST + sizeOf(part))
-          ? [
-              {
-                kind,
-                subject: { ...subject },
-                ...(namespace && { namespace }),
-                rule: this.copy(part),
-                example: exampleOf(part, user, namespace, isNew),
-                ...own.policy.originOf(binding, rule),
-              },
-            ]
-          : [],
-      ),
-    );
+        for (const part of parts) gains.push({ role, rule, part });
+      }
+    }
+    return gains;
   }
 }
 

@@ -184,7 +184,7 @@ class Search {
     const actor = this.actorOf([...nodes].flatMap(({ tenures }) => tenures));
     for (const technique of TECHNIQUES) {
       for (const { uses, prize } of technique.moves(actor)) {
-        if (!this.budget.charge(STEP_COST / 4)) return;
+        if (!this.budget.charge(STEP_COST)) return;
         const edge = { uses, prize, from, technique };
         if (prize.kind === 'Everything') append(this.waiting, undefined, edge);
         else if (prize.kind === 'Role') append(this.waiting, this.holderOfRole(prize), edge);

@@ -41,7 +41,7 @@ export function exampleOf(
   for (let attempt = 0; attempt < MAX_NAMES_TRIED; attempt++) {
     const name = isAnyName ? (attempt === 0 ? '' : `example-${attempt}`) : (rule.resourceNames[0] ?? '');
     for (const fields of candidates(rule)) {
-      example = { ...NO_ATTRIBUTES, ...fields, user, namespace, name };
+      example = Object.assign({ ...NO_ATTRIBUTES }, fields, { user, namespace, name });
       if (isNew(example)) return example;
     }
   }

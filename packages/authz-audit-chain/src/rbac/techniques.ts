@@ -1,3 +1,4 @@
+import { remember } from '@pureplane/core/internal';
 import { RBAC_GROUP, splitServiceAccount } from '../model/names.js';
 import { type Binding, NO_RULE, type Role, type Rule } from '../policy/objects.js';
 import { EVERY_NAMESPACE, overlap, type Power, type Probe, probe, type Tenure } from './powers.js';
@@ -98,7 +99,10 @@ function account({ namespace }: Power, name?: string): Prize {
 
 /** Whatever can start or enter a Pod can use any service account that a Pod of its namespace may run as. */
 function anyAccount(actor: Actor, ...probes: Probe[]): Move[] {
-  return probes.flatMap(actor.may).map((power) => ({ uses: [power], prize: account(power) }));
+  const byNamespace = new Map<string, Move>();
+  for (const power of probes.flatMap(actor.may))
+    remember(byNamespace, power.namespace, () => ({ uses: [power], prize: account(power) }));
+  return [...byNamespace.values()];
 }
 
 function role(namespace: string, rules: readonly Rule[] | undefined, ...uses: Power[]): Move[] {
