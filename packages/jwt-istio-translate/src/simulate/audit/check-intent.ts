@@ -1,7 +1,16 @@
 import { type Diagnostic, type Result, refOf } from '@pureplane/core';
-import { checkOptions, createReporter, FLAG, quote, succeed } from '@pureplane/core/internal';
+import {
+  checkOptions,
+  createReporter,
+  FLAG,
+  isKubernetesObject,
+  jsonEqual,
+  quote,
+  succeed,
+  valueAt,
+} from '@pureplane/core/internal';
 import type { TranslateCode } from '../../codes.js';
-import { type ExposedRule, rulePath } from '../../translate/exposure/exposure.js';
+import { type ExposedRule, type Exposure, rulePath } from '../../translate/exposure/exposure.js';
 import { translateAmong } from '../../translate/translate.js';
 import { listObjects } from '../../translate/translation.js';
 import { reachedBy } from '../compare/effects.js';
@@ -11,13 +20,14 @@ import { Reach } from '../explore/reach.js';
 import { methodNames } from '../explore/requests.js';
 import { siteOfHost } from '../explore/sites.js';
 import { isOddPath } from '../explore/traits.js';
+import type { SimulationLimits } from '../limits.js';
 import type { MeshVerdict } from '../mesh/types.js';
 import { toVerdict } from '../mesh/verdict.js';
 import type { Model } from '../model/model.js';
 import { decodePath } from '../oathkeeper/oathkeeper.js';
 import { METHODS } from '../pipeline/normalize.js';
 import type { Outcome } from '../pipeline/outcome.js';
-import { readSharedState } from '../state/state.js';
+import { readSharedState, type State } from '../state/state.js';
 import { readTrials } from '../state/trial.js';
 import { pathPatternsOf } from '../survey/rules.js';
 import { limitsOf, Survey } from '../survey/survey.js';
@@ -93,15 +103,10 @@ export function checkIntent(
 > {
   const limits = limitsOf(options);
   checkOptions<Pick<CheckIntentOptions, 'deployed'>>(options, { deployed: FLAG }, TypeError);
-  const translated = translateAmong(apiRule, options);
-  if (!translated.ok) return translated;
-  const { exposure, translation } = translated.value;
-  const { objects, deployed } = options;
-  const read = deployed
-    ? readSharedState(objects, options, limits)
-    : readTrials(objects, [{ exposure, generated: listObjects(translation) }], options, limits);
+  const read = readSubject(apiRule, options, limits);
   if (!read.ok) return read;
-  const survey = new Survey([read.value].flat(), options);
+  const { exposure, states } = read.value;
+  const survey = new Survey(states, options);
 
   const findings = new Map<string, IntentFinding>();
   const met = new Set<number>();
@@ -164,6 +169,32 @@ export function checkIntent(
     );
   }
   return succeed({ findings: all, exhaustive: isExhaustive }, diagnostics);
+}
+
+/** What an APIRule says, and the cluster to hold it against. */
+function readSubject(
+  apiRule: unknown,
+  options: CheckIntentOptions,
+  limits: SimulationLimits,
+): Result<{ exposure: Exposure; states: State[] }, TranslateCode> {
+  const cluster = options.deployed ? readSharedState(options.objects, options, limits) : undefined;
+  if (cluster && !cluster.ok) return cluster;
+  // One of the cluster's own APIRules has been translated already, with stand-ins for what was not given.
+  const { name = '', namespace = 'default' } = isKubernetesObject(apiRule) ? refOf(apiRule) : {};
+  const known = cluster?.value.deploymentOf({ name, namespace });
+  if (cluster && known?.exposure && jsonEqual(known.apiRule.object.spec, valueAt(apiRule, ['spec'])))
+    return succeed({ exposure: known.exposure, states: [cluster.value] }, cluster.diagnostics);
+  const translated = translateAmong(apiRule, options);
+  if (!translated.ok) return translated;
+  const { exposure, translation } = translated.value;
+  if (cluster) return succeed({ exposure, states: [cluster.value] }, cluster.diagnostics);
+  const trials = readTrials(
+    options.objects,
+    [{ exposure, generated: listObjects(translation) }],
+    options,
+    limits,
+  );
+  return trials.ok ? succeed({ exposure, states: trials.value }, trials.diagnostics) : trials;
 }
 
 /** One class of paths, with the methods for which a rule is the first to match it. */

@@ -84,7 +84,7 @@ export function listAccess(
       survey.isAccepted(resource)
     )
       continue;
-    const fault = resource.type === API_RULE ? survey.rules[0]?.deploymentOf(resource)?.refusal : undefined;
+    const fault = resource.type === API_RULE ? state.value.deploymentOf(resource)?.refusal : undefined;
     const reason = fault ? `It cannot be translated: ${fault.message}` : 'Its kind is not modelled.';
     survey.report({ resource, path: fault?.path ?? ['spec'] }, reason, hostsNamedBy(resource));
   }

@@ -29,7 +29,7 @@ export function reportUnjudgedEdits(edits: Edits, survey: Survey): void {
       survey.report({ resource: edits.latestOf(resource), path }, reason, hosts);
 
     if (resource.type === API_RULE) {
-      const deployment = survey.rules[index]?.deploymentOf(resource);
+      const deployment = survey.states[index]?.deploymentOf(resource);
       const fault = deployment?.refusal;
       if (fault)
         survey.report({ resource, path: fault.path }, `It cannot be translated: ${fault.message}`, hosts);

@@ -16,6 +16,8 @@ export interface ClusterOptions extends MeshSettingsOptions {
   readonly emulate?: UpstreamRevision | undefined;
   /** Who checks v1beta1 tokens. By default what the ConfigMap kyma-system/api-gateway-config says, else `ory`. */
   readonly jwtHandler?: JwtHandler | undefined;
+  /** Translate every APIRule, and put that in the place of the objects that were made from it. By default those stand. */
+  readonly retranslate?: boolean | undefined;
   /** Objects that you have reviewed. What is not modelled about them is taken to change no answer. */
   readonly harmless?: readonly ObjectName[] | undefined;
   /** Says that the objects are all there is, so that no Gateway or Service is assumed. */
@@ -29,6 +31,7 @@ export const CLUSTER_OPTIONS: OptionRules<ClusterOptions> = {
   emulate: /* @__PURE__ */ oneOf('v1beta2-era', '3.10'),
   jwtHandler: /* @__PURE__ */ oneOf('ory', 'istio'),
   complete: FLAG,
+  retranslate: FLAG,
   harmless: /* @__PURE__ */ listOf({
     expected: 'an object with a kind and a name',
     accepts: (value) => isRecord(value) && TEXT.accepts(value.kind) && TEXT.accepts(value.name),

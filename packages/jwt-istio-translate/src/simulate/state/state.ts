@@ -1,4 +1,5 @@
 import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from '@pureplane/apirule-convert';
+import { apiRuleKeyOf, ownerKeyOf } from '@pureplane/apirule-convert/internal';
 import { type Diagnostic, hasErrors, type Result } from '@pureplane/core';
 import {
   type ClusterObject,
@@ -33,6 +34,8 @@ export interface State {
   readonly model: Model;
   /** Of each APIRule whose objects were not given. */
   readonly deployments: readonly Deployment[];
+  /** That of the APIRule with a namespace and a name. */
+  deploymentOf(apiRule: Pick<Resource, 'namespace' | 'name'>): Deployment | undefined;
   /** Whether the caller has accepted an object as harmless. */
   isAccepted(resource: Resource): boolean;
 }
@@ -85,13 +88,20 @@ export function readState(
 ): Result<State, StateCode> {
   const selected = selectMeshObjects(objects, options, limits);
   if (!selected.ok) return selected;
-  const { objects: given, isComplete } = selected.value;
+  const { isComplete } = selected.value;
+  const apiRules = new Set(options.retranslate ? selected.value.list('APIRule').map(apiRuleKeyOf) : []);
+  const given = selected.value.objects.filter(
+    (object) => apiRules.size === 0 || !apiRules.has(ownerKeyOf(object) ?? ''),
+  );
   reader.next();
   const { resources, faults } = readResources(given, reader);
   if (faults.length > 0) return fail(capDiagnostics([...selected.diagnostics, ...faults], limits));
   const implied = resources.filter(({ origin }) => origin).map(({ object }) => object);
   const surroundings = {
-    index: isIndex(objects) && implied.length === 0 ? objects : undefined,
+    index:
+      isIndex(objects) && implied.length === 0 && given.length === selected.value.objects.length
+        ? objects
+        : undefined,
     objects: [...given, ...implied],
     isComplete,
   };
@@ -142,9 +152,11 @@ export function stateOf(
   deployments: readonly Deployment[],
 ): State {
   const { harmless = [] } = options;
+  const byName = new Map(deployments.map((each) => [`${each.apiRule.namespace}/${each.apiRule.name}`, each]));
   return {
     model: new Model(inventory, isComplete, options),
     deployments,
+    deploymentOf: ({ namespace, name }) => byName.get(`${namespace}/${name}`),
     isAccepted: ({ ref }) =>
       harmless.some(
         ({ kind, name, namespace = ref.namespace }) =>

@@ -6,8 +6,7 @@ import { policyPathsToRegex, templateToRegex } from '../../translate/paths/route
 import { plainPathOf } from '../explore/traits.js';
 import { type Pattern, regexPattern } from '../model/pattern.js';
 import type { Resource } from '../model/resource.js';
-import type { Deployment } from '../state/api-rules.js';
-import { keyOf } from '../state/reader.js';
+import type { State } from '../state/state.js';
 
 /** The paths of an APIRule's rules, as it says them and without its translation. */
 export function pathPatternsOf({ rules, translator }: Exposure): Pattern[] {
@@ -21,27 +20,20 @@ export function pathPatternsOf({ rules, translator }: Exposure): Pattern[] {
 
 /** Finds the rule of an APIRule that a request is meant for, in one state. */
 export class Rules {
-  private byKey: Map<string, Deployment> | undefined;
   private readonly patterns = new Map<Exposure, Pattern[]>();
   private last: { exposure: Exposure; path: string; rules: ExposedRule[] } | undefined;
 
-  constructor(private readonly deployments: readonly Deployment[]) {}
-
-  /** What came of this state's APIRule of the same name. */
-  deploymentOf(apiRule: Resource): Deployment | undefined {
-    this.byKey ??= new Map(this.deployments.map((deployment) => [keyOf(deployment.apiRule), deployment]));
-    return this.byKey.get(keyOf(apiRule));
-  }
+  constructor(private readonly state: State) {}
 
   patternsOf(apiRule: Resource): Pattern[] {
-    const exposure = this.deploymentOf(apiRule)?.exposure;
+    const exposure = this.state.deploymentOf(apiRule)?.exposure;
     return exposure ? remember(this.patterns, exposure, () => pathPatternsOf(exposure)) : [];
   }
 
   /** The index of the first rule that takes a method and a path, or failing that, the path. */
   indexAt(apiRule: Resource, method: string, given: string): number | undefined {
     const path = plainPathOf(given);
-    const exposure = this.deploymentOf(apiRule)?.exposure;
+    const exposure = this.state.deploymentOf(apiRule)?.exposure;
     if (exposure === undefined) return undefined;
     if (this.last?.exposure !== exposure || this.last.path !== path) {
       const patterns = this.patternsOf(apiRule);

@@ -59,7 +59,7 @@ export class Survey {
     private readonly sideOf: (resource: Resource) => AccessSource['side'] = () => undefined,
   ) {
     this.budget = new CaseBudget(limitsOf(options));
-    this.rules = states.map(({ deployments }) => new Rules(deployments));
+    this.rules = states.map((state) => new Rules(state));
   }
 
   get unjudged(): Unjudged[] {
