@@ -107,7 +107,7 @@ export function hurdlesOf(
       },
     ];
   }
-  if (verb !== 'create' || subresource !== '') return [];
+  if (verb !== 'create' || subresource !== '' || route.apiExport) return [];
   const isBinding = apiGroup === APIS_GROUP && resource === 'apibindings';
   const object = isBinding || (apiGroup === TENANCY_GROUP && resource === 'workspaces') ? body() : undefined;
   if (object === undefined) return [];

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { grant, rbacOf } from '../../test/policies.js';
 import { BOSS, ESCALATIONS } from '../../test/rbac-cases.js';
 import { findEscalationPaths, formatEscalationPath } from '../index.js';
-import { makeBinding } from '../testing/index.js';
+import { makeBinding, makeRole } from '../testing/index.js';
 import { TECHNIQUES } from './techniques.js';
 
 const pathsOf = (objects) => unwrap(findEscalationPaths(rbacOf(objects, { bootstrap: '1.34' })));
@@ -65,4 +65,23 @@ it('leads through Kubernetes’ own controllers, or says that it lacks them', ()
     value: [],
     diagnostics: [{ code: 'defaults-missing' }],
   });
+});
+
+it('does not take an edit of the default policy for a part of it', () => {
+  const labels = { 'kubernetes.io/bootstrapping': 'rbac-defaults' };
+  const edits = [
+    makeBinding({
+      name: 'cluster-admin',
+      clusterRole: 'cluster-admin',
+      users: ['ada'],
+      groups: ['system:masters'],
+    }),
+    makeRole({ name: 'system:basic-user', rules: [token] }),
+  ].map((object) => ({ ...object, metadata: { ...object.metadata, labels } }));
+  const paths = unwrap(findEscalationPaths(rbacOf(edits, { bootstrap: 'auto' })));
+  expect(
+    paths
+      .filter(({ isDefault, subject }) => !isDefault && !subject.namespace)
+      .map(({ subject }) => subject.name),
+  ).toEqual(['system:authenticated', 'ada']);
 });

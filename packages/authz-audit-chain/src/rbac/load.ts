@@ -30,10 +30,13 @@ function isPolicyKind(apiVersion: string, kind: string): boolean {
 }
 
 function addDefaults(store: RbacStore, isUnlessDumped: boolean): void {
-  const isDumped = (type: 'role' | 'binding'): boolean => {
-    const landmark = store.get({ type, namespace: '', name: 'cluster-admin' });
-    return isUnlessDumped && landmark !== undefined && isDefault(landmark.manifest);
-  };
+  // One default alone may be a manifest that someone copied and edited.
+  const isDumped = (type: 'role' | 'binding'): boolean =>
+    isUnlessDumped &&
+    ['cluster-admin', 'system:kube-scheduler'].every((name) => {
+      const landmark = store.get({ type, namespace: '', name });
+      return landmark !== undefined && isDefault(landmark.manifest);
+    });
   const dumped = { role: isDumped('role'), binding: isDumped('binding') };
   addMissing(
     store,

@@ -195,7 +195,8 @@ function* admissionFlow(
     if (evaluation) trace.push(evaluation);
     if (evaluation?.decision !== 'Allowed') return rejection;
   }
-  const object = isRbacWrite(attributes) ? readObject() : undefined;
+  // A virtual workspace writes with its own privileges, and not with the caller's.
+  const object = isRbacWrite(attributes) && !route.apiExport ? readObject() : undefined;
   if (object === undefined) return undefined;
   const isApply = headers.get('content-type')?.[0]?.includes('apply-patch') === true;
   return yield* rejectRbacWrite(
