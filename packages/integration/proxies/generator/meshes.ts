@@ -1,5 +1,5 @@
 import type { JsonObject } from '@pureplane/core';
-import { findAll, objectsIn } from '../harness/json.js';
+import { findAll, isObject, objectsIn } from '../harness/json.js';
 import type { Manifest } from '../harness/objects.js';
 import type { Pilot } from '../harness/pilot.js';
 import type { Recording } from '../recording.js';
@@ -59,19 +59,33 @@ function draft(
 
 function draftGateways(dice: Dice): Draft[] {
   const usual = https('*.example.com');
+  const taken = new Set(['443 *.example.com']);
+  /** Two TLS servers for one name can keep a whole port from coming up, which leaves little else to test. */
+  function tidy(spec: JsonObject): void {
+    const servers = objectsIn(spec.servers).filter(({ port, tls, hosts }) => {
+      const [number] = findAll(port, 'number');
+      const keys = [hosts].flat().map((host) => `${number} ${tls ? `${host}`.replace(/.*\//, '') : '*'}`);
+      const isRepeat = number !== 80 && keys.some((key) => taken.has(key));
+      for (const key of keys) taken.add(key);
+      return !isRepeat || dice.chance(0.05);
+    });
+    for (const [index, { port }] of servers.entries()) if (isObject(port)) port.name = `port-${index}`;
+    spec.servers = servers;
+  }
+  const selector = { istio: 'ingressgateway' };
+  const hosts = dice.pick([
+    ...Array(12).fill(['*.example.com']),
+    ['demo/*.example.com'],
+    ['./*.example.com'],
+  ]);
+  const tls = { mode: dice.chance(0.1) ? 'MUTUAL' : 'SIMPLE', credentialName: 'certs' };
   return [
-    draft(
-      dice,
-      'Gateway',
-      'kyma-system',
-      'kyma-gateway',
-      { selector: { istio: 'ingressgateway' } },
-      (spec) => {
-        if (dice.chance(0.45)) spec.servers = [usual];
-        else if (Array.isArray(spec.servers) && dice.chance(0.75)) spec.servers.push(usual);
-      },
-    ),
-    ...dice.maybe(0.25, () => draft(dice, 'Gateway', 'demo', 'extra')),
+    draft(dice, 'Gateway', 'kyma-system', 'kyma-gateway', { selector }, (spec) => {
+      tidy(spec);
+      const others = dice.chance(0.45) ? [] : objectsIn(spec.servers);
+      spec.servers = others.toSpliced(dice.pick([0, 0, 1, 3]), 0, { ...usual, hosts, tls });
+    }),
+    ...dice.maybe(0.25, () => draft(dice, 'Gateway', 'demo', 'extra', {}, tidy)),
     ...dice
       .maybe(0.12, () => [
         makeGatewayPod,

@@ -13,7 +13,7 @@ const to = (host: string, number?: number) => ({ host, ...(number && { port: { n
 export const GATEWAY_WORDS: Vocabulary = {
   selector: {
     chance: 0.95,
-    values: [{ istio: 'ingressgateway' }, { app: 'istio-ingressgateway' }, { istio: 'none' }],
+    values: [{ istio: 'ingressgateway' }, { app: 'istio-ingressgateway' }],
   },
   servers: {
     chance: 1,
@@ -110,6 +110,7 @@ export const ROUTE_WORDS: Vocabulary = {
   'match.port': { chance: 0.05, values: [443, 80, 8443] },
   'match.headers': {
     chance: 0.15,
+    values: [{}, {}, {}, { 'x-role': {} }],
     keys: [
       'x-role',
       'x-role',
@@ -124,13 +125,14 @@ export const ROUTE_WORDS: Vocabulary = {
   },
   withoutHeaders: {
     chance: 0.07,
+    values: [{}, {}, { 'x-role': {} }],
     keys: ['x-role', 'x-role', '@request.auth.claims.role', 'origin', 'authorization'],
   },
-  queryParams: { chance: 0.1, keys: ['v', 'debug', 'access_token'] },
-  '*': { exclusive: [MATCH.oneOf] },
-  '*.exact': { chance: 0.5, values: ['admin', '2', 'guest', 'blue', 'read', 'https', 'a b', ''] },
-  '*.prefix': { chance: 0.4, values: ['adm', 'a', '2', 'Bearer '] },
-  '*.regex': { chance: 0.7, values: ['.*', 'admin|guest', '[0-9]+', '.+'] },
+  queryParams: { chance: 0.1, values: [{}, {}, { debug: {} }], keys: ['v', 'debug', 'access_token'] },
+  '*': MATCH,
+  '*.exact': { values: ['admin', '2', 'guest', 'blue', 'read', 'https', 'a b', ''] },
+  '*.prefix': { values: ['adm', 'a', '2', 'Bearer '] },
+  '*.regex': { values: ['.*', 'admin|guest', '[0-9]+', '.+'] },
   'match.gateways': { chance: 0.05, values: ['kyma-system/kyma-gateway', 'demo/extra', 'mesh', 'extra'] },
   sourceLabels: { chance: 0.02, values: [{ istio: 'ingressgateway' }, { app: 'shop' }] },
   sourceNamespace: { chance: 0.03, values: ['demo', 'istio-system', 'other'] },

@@ -1,6 +1,8 @@
 import type { JsonObject, JsonValue } from '@pureplane/core';
+import type { Token } from '../../../jwt-istio-translate/test/recorded-tokens.js';
 import { type Manifest, ofKind } from '../harness/objects.js';
-import type { RecordedRequest, Token } from '../recording.js';
+import { GATEWAY_IP } from '../harness/trial.js';
+import type { RecordedRequest } from '../recording.js';
 import type { Dice } from './dice.js';
 import { CALLERS, ISSUER, METHODS, ORIGINS, PARTNER, PATHS, ROLES } from './names.js';
 
@@ -128,8 +130,16 @@ function fromOutside(dice: Dice, objects: readonly Manifest[]): Origin {
   const ports = [8443, 8080].filter((port) => text.includes(`:${port},`));
   const port = ports.length > 0 && dice.chance(0.3) ? dice.pick(ports) : undefined;
   const isPlain = port === undefined ? dice.chance(text.includes('"HTTP"') ? 0.35 : 0.01) : port === 8080;
+  const own = name.endsWith('.api.test') && !text.includes('"addresses"') ? 'demo/api' : undefined;
+  const gateway = name.endsWith('.internal.test')
+    ? 'edge/internal-0'
+    : (own ?? 'istio-system/istio-ingressgateway');
+  // Where several gateways could take a host, DNS decides, and the objects do not say how.
+  const isAmbiguous =
+    /\*"/.test(text) || ofKind(objects, 'networking.istio.io/Gateway').some(({ spec }) => !spec.selector);
   return {
     host,
+    ...(isAmbiguous && { gateway }),
     ...(isPlain && { scheme: 'http' }),
     ...(port && { port }),
     ...(!isPlain && dice.chance(text.includes('MUTUAL') ? 0.7 : 0.02) && { clientCertificate: true }),
@@ -137,20 +147,19 @@ function fromOutside(dice: Dice, objects: readonly Manifest[]): Origin {
       host.includes('.example.com') &&
       dice.chance(0.03) && { serverName: 'admin.example.com' }),
     sourceIp: dice.pick(['127.9.0.7', '127.7.0.1', '127.9.0.8']),
+    gatewayIp: GATEWAY_IP,
   };
 }
 
 /** Requests that have a fair chance to meet the objects' routes and policies. */
 export function makeRequests(dice: Dice, objects: readonly Manifest[], count: number): RecordedRequest[] {
   const tokens = Array.from({ length: 6 }, () => makeToken(dice));
-  const domain = JSON.stringify(objects).includes('trustDomain\\":\\"corp')
-    ? 'corp.example'
-    : 'cluster.local';
+  const settings = JSON.parse(objects.find(({ data }) => data)?.data?.mesh ?? '{}');
+  const domains: string[] = [settings.trustDomain ?? 'cluster.local', ...(settings.trustDomainAliases ?? [])];
   // Each caller with a principal is one more proxy to start, so a mesh has few.
-  const callers = [
-    ...dice.some(1, 2, () => `${dice.chance(0.9) ? domain : 'old.example'}/${dice.pick(CALLERS)}`),
-    '',
-  ].map((sourcePrincipal) => ({ sourcePrincipal, sourceIp: dice.pick(['127.9.0.7', '127.7.0.1']) }));
+  const callers = [...dice.some(1, 2, () => `${dice.pick(domains)}/${dice.pick(CALLERS)}`), ''].map(
+    (sourcePrincipal) => ({ sourcePrincipal, sourceIp: dice.pick(['127.9.0.7', '127.7.0.1']) }),
+  );
   const services = ofKind(objects, 'Service').filter(({ spec }) => spec.selector);
   function fromInside(): Origin {
     const { metadata, spec } = dice.pick(services);

@@ -1,4 +1,4 @@
-import { keySetOf } from '../recording.js';
+import { keySetOf } from '../../../jwt-istio-translate/test/recorded-tokens.js';
 import type { Vocabulary, Word } from './fill.js';
 import { CALLERS, INGRESS, ISSUER, METHODS, PARTNER, PATHS, ROLES } from './names.js';
 

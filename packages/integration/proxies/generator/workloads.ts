@@ -29,7 +29,7 @@ function podMetadata(dice: Dice, app: string, version: string): { labels: Labels
   const excluded = {
     'traffic.sidecar.istio.io/excludeInboundPorts': dice.pick(['8080', '9000', '80, 8080']),
   };
-  return { labels: { app, version }, ...(dice.chance(0.08) && { annotations: excluded }) };
+  return { labels: { app, version }, ...(dice.chance(0.03) && { annotations: excluded }) };
 }
 
 function makePod(dice: Dice, namespace: string, app: string, version: string): Manifest {

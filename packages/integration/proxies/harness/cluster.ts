@@ -132,7 +132,8 @@ export function buildCluster(manifests: readonly Manifest[], network: string, se
     ({ kind, metadata }) =>
       kind === 'ConfigMap' && metadata.namespace === 'istio-system' && metadata.name === 'istio',
   )?.data?.mesh;
-  const authorizer = settings === undefined ? [service('istio-system', 'authorizer', {}, [80])] : [];
+  const hasAuthorizer = objects.some(({ metadata }) => metadata.name === 'authorizer');
+  const authorizer = !hasAuthorizer ? [service('istio-system', 'authorizer', {}, [80])] : [];
   const secrets = secretsOf(objects, serving);
   return {
     objects: [

@@ -28,17 +28,18 @@ function hostsByGateway({ objects, pods, endpoints }: Cluster): { pod: Pod; host
 }
 
 /** Where DNS would send an outside client: to the gateway that serves the name most exactly, or else the default one. */
-export function gatewayFor(cluster: Cluster, name: string, port: number): Address {
+export function gatewayFor(cluster: Cluster, name: string, port: number, chosen?: string): Address {
   const closeness = (host: string): number =>
     host === name ? Infinity : host.startsWith('*') && name.endsWith(host.slice(1)) ? host.length : 0;
   const { pod } = hostsByGateway(cluster)
+    .filter(({ pod }) => !chosen || chosen === `${pod.namespace}/${pod.labels[GATEWAY_NAME] ?? pod.name}`)
     .map(({ pod, hosts }) => ({ pod, score: Math.max(0, ...hosts.map(closeness)) }))
     .reduce((best, each) => (each.score > best.score ? each : best));
   const endpoint = cluster.endpoints.find((each) => each.pod === pod && each.servicePort.port === port);
   return { host: pod.ip, port: endpoint?.port ?? port };
 }
 
-/** What a caller in the cluster dials: the Service's address, on the given port or else its first. */
+/** What a caller in the cluster dials: the Service's address, on the given port, or else its only one or 80. */
 export function serviceFor(
   { objects, endpoints }: Cluster,
   host: string,
@@ -49,7 +50,7 @@ export function serviceFor(
     ofKind(objects, 'Service').find(
       ({ metadata }) => metadata.name === name && metadata.namespace === namespace,
     )?.spec ?? {};
-  const port = givenPort ?? ports?.[0]?.port ?? 80;
+  const port = givenPort ?? (ports?.length === 1 ? ports[0]?.port : undefined) ?? 80;
   const endpoint = endpoints.find(
     (each) => each.service === `${namespace}/${name}` && each.servicePort.port === port,
   );

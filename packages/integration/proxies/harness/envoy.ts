@@ -16,10 +16,13 @@ const RUNTIME = {
 /** Envoy did not start with a configuration. */
 export class EnvoyRefusal extends Error {}
 
-/** Starts one Envoy that holds all the resources. It throws if any would listen or connect outside loopback. */
-export async function startEnvoy(parts: Resources[]): Promise<Process> {
+/**
+ * Starts one Envoy that holds all the resources. It throws if any would listen or connect outside loopback.
+ * A listener that Envoy refuses is left out, as it is when pilot streams it.
+ */
+export async function startEnvoy(parts: Resources[], refused: string[] = []): Promise<Process> {
   const staticResources = {
-    listeners: parts.flatMap(({ listeners }) => listeners),
+    listeners: parts.flatMap(({ listeners }) => listeners).filter(({ name }) => !refused.includes(`${name}`)),
     clusters: parts.flatMap(({ clusters }) => clusters),
     secrets: parts.flatMap(({ secrets }) => secrets),
   };
@@ -42,6 +45,8 @@ export async function startEnvoy(parts: Resources[]): Promise<Process> {
   ]);
   while (envoy.isRunning() && !envoy.output().includes('starting main dispatch loop')) await delay(10);
   rmSync(folder, { recursive: true });
-  if (!envoy.isRunning()) throw new EnvoyRefusal(envoy.output().replace(/^.*?(?=\[critical)/s, ''));
-  return envoy;
+  if (envoy.isRunning()) return envoy;
+  const [, listener] = /error adding listener '([^']+)': .*matching rules/.exec(envoy.output()) ?? [];
+  if (listener) return startEnvoy(parts, [...refused, listener]);
+  throw new EnvoyRefusal(envoy.output().slice(-1000));
 }

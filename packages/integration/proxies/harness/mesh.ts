@@ -17,7 +17,7 @@ async function dialFor(
     const credential = request.clientCertificate ? await pilot.certify('client.test') : undefined;
     const tls = scheme === 'https' ? { servername: request.serverName ?? name, credential } : undefined;
     return {
-      ...gatewayFor(cluster, tls?.servername ?? name, request.port ?? (tls ? 443 : 80)),
+      ...gatewayFor(cluster, tls?.servername ?? name, request.port ?? (tls ? 443 : 80), request.gateway),
       localAddress,
       tls,
     };

@@ -50,6 +50,7 @@ interface Specs {
   'networking.istio.io/Gateway': { selector?: Labels; servers: { hosts: string[] }[] };
   'gateway.networking.k8s.io/Gateway': {
     gatewayClassName: string;
+    infrastructure?: { labels?: Labels };
     addresses?: { value: string }[];
     listeners: {
       name: string;

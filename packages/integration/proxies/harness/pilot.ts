@@ -73,7 +73,7 @@ export function startPilot(): Pilot {
     while (!line.done && !line.value.startsWith('{')) line = await lines.next();
     if (line.done) throw new Error('Pilot has stopped.');
     const { value, error }: { value: T; error?: string } = JSON.parse(line.value);
-    if (error !== undefined) throw new Error(`Pilot refuses: ${error}`);
+    if (error !== undefined || value === null) throw new Error(`Pilot refuses: ${error ?? 'it panicked'}`);
     return value;
   }
   const credentials = new Map<string, Promise<Credential>>();

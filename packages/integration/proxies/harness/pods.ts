@@ -62,7 +62,7 @@ function gateways(objects: readonly Manifest[]): Manifest[] {
         gateway(
           namespace,
           `${name}-istio`,
-          { ...labels, [GATEWAY_NAME]: name },
+          { ...(spec.infrastructure?.labels ?? labels), [GATEWAY_NAME]: name },
           `${name}-istio`,
           spec.listeners.map(({ port }) => port),
         ),
@@ -87,7 +87,21 @@ export function withPods(given: readonly Manifest[]): Manifest[] {
         other.metadata.name === metadata.name &&
         other.metadata.namespace === metadata.namespace,
     );
-  const objects = [...gateways(given).filter((object) => !isGiven(object)), ...given];
+  const homeOf = (namespace: string): Manifest | undefined =>
+    given.find(({ kind, metadata }) => kind === 'Namespace' && metadata.name === namespace);
+  function injected(namespace: string, labels: Labels, spec: PodSpec): PodSpec {
+    const isSkipped = proxyOf(spec) || spec.hostNetwork || !isInjected(homeOf(namespace), labels);
+    return isSkipped ? spec : { ...spec, containers: [...spec.containers, SIDECAR] };
+  }
+  const objects = [
+    ...gateways(given).filter((object) => !isGiven(object)),
+    ...given.filter(({ kind }) => kind !== 'Pod'),
+    // A Pod is taken as it stands, unless its Namespace is given too.
+    ...ofKind(given, 'Pod').map((each) => {
+      const { namespace, labels = {} } = each.metadata;
+      return homeOf(namespace) ? { ...each, spec: injected(namespace, labels, each.spec) } : each;
+    }),
+  ];
   function deploy(
     namespace: string,
     name: string,
@@ -95,10 +109,7 @@ export function withPods(given: readonly Manifest[]): Manifest[] {
     spec: PodSpec,
     annotations?: Labels,
   ): void {
-    const home = given.find(({ kind, metadata }) => kind === 'Namespace' && metadata.name === namespace);
-    const added = !proxyOf(spec) && !spec.hostNetwork && isInjected(home, labels) ? [SIDECAR] : [];
-    const containers = [...spec.containers, ...added];
-    objects.push(pod(namespace, `${name}-pod`, labels, { ...spec, containers }, annotations));
+    objects.push(pod(namespace, `${name}-pod`, labels, injected(namespace, labels, spec), annotations));
   }
   for (const { metadata, spec } of [
     ...ofKind(given, 'apps/Deployment'),

@@ -98,11 +98,6 @@ function secretsOf({ ip, own, serving }: Placement): JsonObject[] {
   ];
 }
 
-function secretFor(name: string): string {
-  if (name === 'default') return 'own';
-  return name === 'ROOTCA' || name.endsWith('-cacert') ? 'root' : 'serving';
-}
-
 /** Turns what pilot would stream to one proxy into resources that can share an Envoy with other proxies. */
 export function toStaticResources(config: ProxyConfig, placement: Placement): Resources {
   const { ip } = placement;
@@ -116,7 +111,9 @@ export function toStaticResources(config: ProxyConfig, placement: Placement): Re
     return isObject(value) ? adaptObject(value) : value;
   }
   function adaptObject({ rds, ...object }: JsonObject): JsonObject {
-    if (object.sdsConfig) return { name: `${ip}/${secretFor(`${object.name}`)}` };
+    if (object.sdsConfig) return { name: `${ip}/${object.name === 'default' ? 'own' : 'serving'}` };
+    if (object.validationContextSdsSecretConfig)
+      object.validationContextSdsSecretConfig = { name: `${ip}/root` };
     if (isObject(rds))
       object.routeConfig = config.routes.find(({ name }) => name === rds.routeConfigName) ?? {};
     // What Istio's ALPN filter would offer.

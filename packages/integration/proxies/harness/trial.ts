@@ -14,6 +14,10 @@ export interface Request {
   clientCertificate?: boolean;
   /** An address in 127.0.0.0/8. */
   sourceIp?: string;
+  /** `namespace/name` of a gateway's Pod, or of the Gateway that Istio deploys it for. */
+  gateway?: string;
+  /** For the simulator. Here it is always {@link GATEWAY_IP}. */
+  gatewayIp?: string;
   /** Marks a caller in the cluster. `''` is one without mutual TLS. */
   sourcePrincipal?: string;
 }
@@ -30,7 +34,7 @@ export interface Answer {
 export interface Trial {
   objects: readonly Manifest[];
   /** The key set that each URI serves. */
-  jwks: Record<string, object>;
+  jwks: Record<string, { keys: object[] }>;
   requests: readonly Request[];
 }
 

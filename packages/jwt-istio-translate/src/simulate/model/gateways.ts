@@ -1,7 +1,8 @@
-import { append } from '@pureplane/core/internal';
+import { append, quote } from '@pureplane/core/internal';
 import { distinct, groupBy } from '../../collections.js';
 import { namesFor } from './hosts.js';
 import type { Server } from './servers.js';
+import type { Unknown } from './truth.js';
 import type { Workload } from './workloads.js';
 
 /** Where a connection from outside ends up: the servers of one gateway and port that share their routes. */
@@ -11,6 +12,7 @@ export interface Entrance {
   readonly isTls: boolean;
   /** All of a port's plain servers, or the one TLS server that the handshake picks. */
   readonly servers: readonly [Server, ...Server[]];
+  readonly doubts: readonly Unknown[];
 }
 
 /** What a request calls a gateway. */
@@ -28,8 +30,7 @@ export class Gateways {
     const ports = groupBy(servers, ({ workload, port }) => `${workload.id} ${port}`);
     this.entrances = [...ports.values()].flatMap(entrancesOf);
     for (const entrance of this.entrances) {
-      const names = entrance.servers.flatMap(({ hosts }) => hosts.map(({ name }) => name));
-      for (const name of distinct(names)) append(this.byName, name, entrance);
+      for (const name of distinct(entrance.servers.flatMap(namesOf))) append(this.byName, name, entrance);
     }
     this.wildcards = [...this.byName.keys()].filter((name) => name.startsWith('*'));
   }
@@ -40,30 +41,58 @@ export class Gateways {
   }
 
   /** The entrance that each gateway has for a connection. Without TLS, the name has no say until the request is read. */
-  find(port: number, isTls: boolean, serverName: string): Entrance[] {
-    const fits = (entrance: Entrance): boolean => entrance.port === port && entrance.isTls === isTls;
+  find(port: number, isTls: boolean, serverName: string, isChosen = (_: Workload) => true): Entrance[] {
+    const fits = (entrance: Entrance): boolean => entrance.port === port && entrance.isTls === isTls && isChosen(entrance.workload);
     const named = this.serving(serverName).filter(fits);
     const found = named.length > 0 || isTls ? named : this.entrances.filter(fits);
     return found.length > 1 ? distinct(found, ({ workload }) => workload.id) : found;
   }
 }
 
-/** The first server decides whether a port has TLS. Istio skips a TLS server that repeats an earlier one's host. */
+/** The names by which a connection or a request finds a server. In a handshake, a star stands in for all the others. */
+function namesOf(server: Server): string[] {
+  const names = distinct(server.hosts.map(({ name }) => name));
+  return hasTls(server) && names.includes('*') ? ['*'] : names;
+}
+
+function hasTls({ protocol }: Server): boolean {
+  return protocol === 'https' || protocol === 'opaque-tls';
+}
+
+/** Istio skips a server that repeats a host of an earlier one's `tls`, and after a plain server all that differ from it. */
 function entrancesOf(servers: readonly Server[]): Entrance[] {
-  const hasTls = ({ protocol }: Server): boolean => protocol === 'https' || protocol === 'opaque-tls';
-  const [first] = servers;
-  if (first === undefined) return [];
   const taken = new Set<string>();
-  const kept = servers.filter((server) => {
-    if (hasTls(server) !== hasTls(first) || (!hasTls(first) && server.protocol !== first.protocol))
-      return false;
+  const [secure, plain]: [Server[], Server[]] = [[], []];
+  for (const server of servers) {
     const hosts = hasTls(server) || server.redirectsToHttps ? server.hosts : [];
     const keys = hosts.map(({ name, namespace }) => `${namespace}/${name}`);
-    if (keys.some((key) => taken.has(key))) return false;
+    if (keys.some((key) => taken.has(key))) continue;
     for (const key of keys) taken.add(key);
-    return true;
+    if (plain[0] === undefined) (hasTls(server) ? secure : plain).push(server);
+    else if (server.protocol === plain[0].protocol) plain.push(server);
+  }
+  const doubts = findClash(secure, plain[0]);
+  const entrance = (first: Server, others: Server[]): Entrance => ({
+    workload: first.workload,
+    port: first.port,
+    isTls: hasTls(first),
+    servers: [first, ...others],
+    doubts,
   });
-  const { workload, port } = first;
-  if (!hasTls(first)) return [{ workload, port, isTls: false, servers: [first, ...kept.slice(1)] }];
-  return kept.map((server) => ({ workload, port, isTls: true, servers: [server] }));
+  return [...secure.map((server) => entrance(server, [])), ...(plain[0] ? [entrance(plain[0], plain.slice(1))] : [])];
+}
+
+/** Envoy refuses a port on which two servers take the same connections, and keeps whatever it had there before. */
+function findClash(secure: readonly Server[], plain: Server | undefined): Unknown[] {
+  const taken = new Set(plain ? ['*'] : []);
+  for (const server of secure) {
+    for (const name of namesOf(server)) {
+      if (taken.has(name)) {
+        const unknown = `what the gateway had on the port ${server.port} before: two of its servers take the name ${quote(name)}, and Envoy refuses that`;
+        return [{ unknown, source: server.source }];
+      }
+      taken.add(name);
+    }
+  }
+  return [];
 }

@@ -48,11 +48,14 @@ export interface Server {
   readonly doubts: readonly Unknown[];
 }
 
+/** Whether a gateway is the one that Istio installs. */
+export function isIngress({ namespace, labels }: Workload): boolean {
+  return namespace === INGRESS.namespace && labels.istio === INGRESS.labels.istio;
+}
+
 /** Every server of every gateway, the oldest Gateway's first. */
 export function readServers(inventory: Inventory, isComplete: boolean): Server[] {
   const given = gatewayPods(inventory).map((resource) => workloadOf(resource, inventory));
-  const isIngress = ({ namespace, labels }: Workload): boolean =>
-    namespace === INGRESS.namespace && labels.istio === INGRESS.labels.istio;
   const ingress =
     given.find(isIngress) ??
     impliedWorkload(inventory, INGRESS.namespace, INGRESS.labels, { ...INGRESS, isGateway: true });

@@ -3,9 +3,10 @@ import { quote } from '@pureplane/core/internal';
 import { type Entrance, nameOfGateway } from '../model/gateways.js';
 import { covers, overlapOf, splitHost } from '../model/hosts.js';
 import { isOfType } from '../model/resource.js';
+import { isIngress } from '../model/servers.js';
 import { doubtsAboutHost } from '../model/unread.js';
 import { gatewaysOf } from '../model/virtual-services.js';
-import { containerPortOf } from '../model/workloads.js';
+import { containerPortOf, type Workload } from '../model/workloads.js';
 import { type Call, type Header, headerText, withHeaders } from './call.js';
 import { type Application, deliver } from './delivery.js';
 import { forwardedFor } from './facts.js';
@@ -36,9 +37,9 @@ export function* enter(dial: Dial, call: Call, journey: Journey, application: Ap
   const { name } = splitHost(call.host);
   journey.doubts.push(...doubtsAboutHost(model.inventory, 'ingress', name));
   const isTls = call.scheme === 'https';
-  const listening = model.gateways
-    .find(dial.port, isTls, isTls ? dial.serverName : name)
-    .filter(({ workload }) => dial.gateway === undefined || nameOfGateway(workload) === dial.gateway);
+  const asked = isTls ? dial.serverName : name;
+  const isChosen = chooser(dial, model.gateways.serving(asked));
+  const listening = model.gateways.find(dial.port, isTls, asked, isChosen);
   const routed =
     listening.length > 1
       ? listening.filter(({ servers }) => model.virtualHosts.atGateway(servers, name))
@@ -62,6 +63,12 @@ export function* enter(dial: Dial, call: Call, journey: Journey, application: Ap
   return oneOf(branches, () => `which gateway the host's address leads to, ${names()}: pass \`gateway\``);
 }
 
+/** A host's address leads to a gateway that serves it on some port, or else to the default one. */
+function chooser({ gateway }: Dial, serving: readonly Entrance[]): (workload: Workload) => boolean {
+  if (gateway !== undefined) return (workload) => nameOfGateway(workload) === gateway;
+  return serving.length === 0 ? isIngress : (workload) => serving.some((each) => each.workload === workload);
+}
+
 function* passGateway(
   entrance: Entrance,
   dial: Dial,
@@ -74,7 +81,7 @@ function* passGateway(
   const { name } = splitHost(sent.host);
   const server = servers.find(({ hosts }) => hosts.some((entry) => covers(entry.name, name))) ?? servers[0];
   if (server.source) journey.trail.push(server.source);
-  journey.doubts.push(...server.doubts, ...model.inboundOf(workload).doubts);
+  journey.doubts.push(...entrance.doubts, ...server.doubts, ...model.inboundOf(workload).doubts);
   if (server.protocol.startsWith('opaque'))
     return undetermined(
       { unknown: `the port ${dial.port} of the gateway, which passes connections on unread` },
