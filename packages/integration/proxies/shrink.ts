@@ -7,6 +7,7 @@ import { type RecordedRequest, type Recording, toExpectation, toTrial } from './
 /** Members without which an object or a request means nothing, or that the harness would make up. */
 const NEEDED =
   /^(?:objects\.\d+\.(?:apiVersion|kind|spec|data|data\.mesh|metadata|metadata\.name(?:space)?)|requests\.0(?:\.(?:method|host|path|sourceIp|gatewayIp|token\.claims|token\.location.*))?)$/;
+const KEPT_WHOLE = /\.(?:listeners\.\d+\.tls|addresses)(?:\.|$)/;
 const WORKLOAD_KINDS = ['Service', 'Pod', 'Deployment', 'StatefulSet'];
 
 function pathsIn(value: unknown, at: FieldPath): FieldPath[] {
@@ -21,7 +22,11 @@ function removable({ objects, requests }: Recording, depth: number): FieldPath[]
       path[0] === 'objects' &&
       path.length > 2 &&
       WORKLOAD_KINDS.includes(objects[Number(path[1])]?.kind ?? '');
-    return path.length === depth && !isInWorkload && !NEEDED.test(path.join('.'));
+    return (
+      path.length === depth &&
+      !isInWorkload &&
+      ![NEEDED, KEPT_WHOLE].some((kept) => kept.test(path.join('.')))
+    );
   });
 }
 

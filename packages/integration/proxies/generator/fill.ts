@@ -43,7 +43,10 @@ export function fill(dice: Dice, vocabulary: Vocabulary, type: string, start: Js
     const object = isObject(given) ? structuredClone(given) : {};
     const any = shape['*'];
     if (any && keys)
-      return { ...Object.fromEntries(dice.some(1, most, () => [dice.pick(keys), fillField(any, [...path, '*'])])), ...object };
+      return {
+        ...Object.fromEntries(dice.some(1, most, () => [dice.pick(keys), fillField(any, [...path, '*'])])),
+        ...object,
+      };
     const chosen = oneOf.length === 0 || oneOf.some((key) => key in object) ? undefined : dice.pick(oneOf);
     for (const [key, member] of Object.entries(shape)) {
       const { chance = USUAL_CHANCE, values } = wordFor([...path, key]);

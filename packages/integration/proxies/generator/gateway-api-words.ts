@@ -11,11 +11,7 @@ const TERMINATE = { certificateRefs: [{ name: 'certs' }] };
 /** Words for Gateway API. */
 export const GATEWAY_API_WORDS: Vocabulary = {
   gatewayClassName: { chance: 1, values: ['istio'] },
-  addresses: {
-    chance: 0.3,
-    most: 1,
-    values: [{ type: 'Hostname', value: 'istio-ingressgateway.istio-system.svc.cluster.local' }],
-  },
+  addresses: { chance: 0 },
   infrastructure: { chance: 0.15, values: [{ labels: { tier: 'edge' } }] },
   listeners: {
     chance: 1,

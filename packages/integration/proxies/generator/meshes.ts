@@ -133,23 +133,29 @@ function draftRoutes(dice: Dice): Draft[] {
 }
 
 function draftGatewayApi(dice: Dice): Draft[] {
-  function dropBackendsOfRedirects({ rules }: JsonObject): void {
+  const addresses = [{ type: 'Hostname', value: 'istio-ingressgateway.istio-system.svc.cluster.local' }];
+  const isDeployed = dice.chance(0.7);
+  const home = isDeployed || dice.chance(0.1) ? 'demo' : 'istio-system';
+  function tidy({ rules, parentRefs }: JsonObject): void {
     for (const rule of objectsIn(rules))
       if (findAll(rule, 'requestRedirect').length > 0) delete rule.backendRefs;
+    for (const parent of objectsIn(parentRefs)) if (parent.namespace) parent.namespace = home;
   }
+  const onService = { parentRefs: [{ group: '', kind: 'Service', name: 'shop', namespace: 'demo' }] };
+  const anywhere = (): string => dice.pick(['demo', 'demo', 'other']);
   return [
-    draft(dice, 'ApiGateway', 'demo', 'api'),
-    ...dice.some(1, 4, (index) =>
-      draft(
-        dice,
-        'HTTPRoute',
-        dice.pick(['demo', 'demo', 'other']),
-        `route-${index}`,
-        {},
-        dropBackendsOfRedirects,
-      ),
+    draft(dice, 'ApiGateway', home, 'api', isDeployed ? {} : { addresses }),
+    ...dice.some(1, 4, (index) => draft(dice, 'HTTPRoute', anywhere(), `route-${index}`, {}, tidy)),
+    ...dice.maybe(0.15, () =>
+      draft(dice, 'HTTPRoute', anywhere(), 'inside', onService, (spec) => tidy({ rules: spec.rules ?? [] })),
     ),
     ...dice.maybe(0.6, () => draft(dice, 'ReferenceGrant', dice.pick(['other', 'demo']), 'grant')),
+    ...dice.maybe(0.1, () => () => ({
+      apiVersion: 'gateway.networking.k8s.io/v1',
+      kind: 'GatewayClass',
+      metadata: { name: 'istio' },
+      spec: { controllerName: 'istio.io/gateway-controller' },
+    })),
   ];
 }
 
@@ -182,7 +188,7 @@ function makeSettings(dice: Dice): Manifest[] {
     includeRequestHeadersInCheck: ['x-ext-authz'],
     failOpen: dice.chance(0.3),
   };
-  const start = dice.chance(0.85) ? { extensionProviders: [{ name: 'authz', envoyExtAuthzHttp }] } : {};
+  const start = { extensionProviders: [{ name: dice.chance(0.85) ? 'authz' : 'second', envoyExtAuthzHttp }] };
   const mesh = JSON.stringify(fill(dice, SETTINGS_WORDS, 'mesh.istio.io/MeshConfig', start));
   return [
     {

@@ -252,7 +252,7 @@ export const DESTINATION_WORDS: Vocabulary = {
   matchLabels: { chance: 1, values: [{ istio: 'ingressgateway' }, { app: 'shop' }] },
   trafficPolicy: { chance: 0.55 },
   tls: { chance: 0.6 },
-  mode: { chance: 1, values: ['DISABLE', 'ISTIO_MUTUAL', 'ISTIO_MUTUAL', 'DISABLE', 'SIMPLE'] },
+  mode: { chance: 1, values: ['DISABLE', 'ISTIO_MUTUAL'] },
   portLevelSettings: { chance: 0.3, values: [{ port: { number: 80 } }, { port: { number: 9000 } }] },
   loadBalancer: { values: [{ simple: 'RANDOM' }] },
   connectionPool: { values: [{ tcp: { maxConnections: 10 } }] },

@@ -26,7 +26,10 @@ const READ_BY_PILOT = /\.istio\.io\/|networking\.k8s\.io\//;
 /** What an API server adds to the metadata. */
 export function stored(object: Manifest, index: number): Manifest {
   const { name = `${object.metadata.generateName}${index}`, creationTimestamp = CREATED } = object.metadata;
-  return { ...object, metadata: { ...object.metadata, name, creationTimestamp } };
+  // Pilot asks for this version, and its fake server converts nothing.
+  const apiVersion =
+    object.kind === 'ReferenceGrant' ? 'gateway.networking.k8s.io/v1beta1' : object.apiVersion;
+  return { ...object, apiVersion, metadata: { ...object.metadata, name, creationTimestamp } };
 }
 
 function endpointsOf(objects: readonly Manifest[], pods: Pod[]): Endpoint[] {

@@ -104,7 +104,9 @@ function decodeJwt(text: string): Jwt | string {
   return typeof claims === 'string' ? (findHeaderFault(header) ?? claims) : { text, header, claims };
 }
 
-function decodePart(part: string, name: 'header' | 'payload'): Claims | string {
+function decodePart(written: string, name: 'header' | 'payload'): Claims | string {
+  // Envoy's decoder passes over spaces.
+  const part = written.replace(/\s/g, '');
   if (!/^[\w-]+$/.test(part) || part.length % 4 === 1) return `Jwt ${name} is an invalid Base64url encoded`;
   const members = tryParseJson(decodeUtf8(base64url.decode(part)) ?? '');
   return isRecord(members) ? members : `Jwt ${name} is an invalid JSON`;

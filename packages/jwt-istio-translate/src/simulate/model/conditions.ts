@@ -30,8 +30,8 @@ export type Condition =
   | (Lists<Pattern> & {
       readonly on: 'header';
       readonly name: string;
-      /** A policy tests each value of a repeated header, and a route all of them joined, or nothing as empty. */
-      readonly reading: 'each' | 'joined' | 'joined-or-empty';
+      /** Whether a header that is missing counts as an empty one. Each value of a repeated one is tested by itself. */
+      readonly isEmptyIfMissing: boolean;
     })
   | { readonly on: 'unread'; readonly field: string; readonly doubt: Unknown };
 

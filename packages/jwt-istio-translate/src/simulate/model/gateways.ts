@@ -42,7 +42,8 @@ export class Gateways {
 
   /** The entrance that each gateway has for a connection. Without TLS, the name has no say until the request is read. */
   find(port: number, isTls: boolean, serverName: string, isChosen = (_: Workload) => true): Entrance[] {
-    const fits = (entrance: Entrance): boolean => entrance.port === port && entrance.isTls === isTls && isChosen(entrance.workload);
+    const fits = (entrance: Entrance): boolean =>
+      entrance.port === port && entrance.isTls === isTls && isChosen(entrance.workload);
     const named = this.serving(serverName).filter(fits);
     const found = named.length > 0 || isTls ? named : this.entrances.filter(fits);
     return found.length > 1 ? distinct(found, ({ workload }) => workload.id) : found;
@@ -79,7 +80,10 @@ function entrancesOf(servers: readonly Server[]): Entrance[] {
     servers: [first, ...others],
     doubts,
   });
-  return [...secure.map((server) => entrance(server, [])), ...(plain[0] ? [entrance(plain[0], plain.slice(1))] : [])];
+  return [
+    ...secure.map((server) => entrance(server, [])),
+    ...(plain[0] ? [entrance(plain[0], plain.slice(1))] : []),
+  ];
 }
 
 /** Envoy refuses a port on which two servers take the same connections, and keeps whatever it had there before. */

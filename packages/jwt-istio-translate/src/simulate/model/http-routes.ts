@@ -1,3 +1,4 @@
+import { compareUtf8 } from '@pureplane/core/internal';
 import { clusterHost } from '../../istio/kyma.js';
 import { escapeRegex } from '../../istio/text-forms.js';
 import type { Condition } from './conditions.js';
@@ -37,37 +38,49 @@ export function grantsFor({ spec, namespace: own }: HttpRoute, inventory: Invent
     .flatMap(({ namespace = own }) => (namespace === own ? [] : inventory.find(GRANTS, namespace)));
 }
 
-/** The routes of the HTTPRoutes of one host, oldest first, in Gateway API's order of precedence. */
+/** The routes of the HTTPRoutes of one host, in Gateway API's order of precedence. */
 export function httpRoutes(
   resources: readonly HttpRoute[],
   inventory: Inventory,
   needsGrants: boolean,
 ): Route[] {
-  const ranked = resources.flatMap((resource) =>
-    (resource.spec.rules ?? [{}]).flatMap((rule: Rule, index) =>
-      (rule.matches?.length ? rule.matches : [{}]).map((match: Match) => {
-        const { type = 'PathPrefix', value = '/' } = match.path ?? {};
-        const text = type === 'PathPrefix' && value !== '/' ? value.replace(/\/$/, '') : value;
-        const conditions = conditionsOf(match);
-        const isAllowed = (backend: BackendRef): boolean =>
-          !needsGrants || isGranted(backend, resource, inventory);
-        const route: Route = {
-          source: { resource, path: ['spec', 'rules', index] },
-          path: pathOf(type, text),
-          conditions,
-          isCatchAll:
-            conditions.length === 0 && type !== 'Exact' && text === (type === 'PathPrefix' ? '/' : '.*'),
-          action: actionOf(rule, type === 'PathPrefix' ? text : undefined, resource.namespace, isAllowed),
-          doubts: doubtsOf(resource, rule, index),
-        };
-        const count = (on: string): number => conditions.filter((condition) => condition.on === on).length;
-        return {
-          route,
-          rank: [PATH_RANKS[type], text.length, count('method'), count('header'), count('query')],
-        };
-      }),
-    ),
-  );
+  // Unlike Istio's own objects, those of equal age go by namespace before name.
+  const order = ({ object, namespace, name }: HttpRoute): string =>
+    `${object.metadata.creationTimestamp ?? '~'} ${namespace} ${name}~`;
+  const ranked = resources
+    .toSorted((a, b) => compareUtf8(order(a), order(b)))
+    .flatMap((resource) =>
+      (resource.spec.rules ?? [{}]).flatMap((rule: Rule, index) =>
+        (rule.matches?.length ? rule.matches : [{}]).map((match: Match) => {
+          const { type = 'PathPrefix', value = '/' } = match.path ?? {};
+          const text = type === 'PathPrefix' && value !== '/' ? value.replace(/\/$/, '') : value;
+          const conditions = conditionsOf(match);
+          const isAllowed = (backend: BackendRef): boolean =>
+            !needsGrants || isGranted(backend, resource, inventory);
+          const route: Route = {
+            source: { resource, path: ['spec', 'rules', index] },
+            path: pathOf(type, text),
+            conditions,
+            isCatchAll:
+              conditions.length === 0 && type !== 'Exact' && text === (type === 'PathPrefix' ? '/' : '.*'),
+            action: actionOf(rule, type === 'PathPrefix' ? text : undefined, resource.namespace, isAllowed),
+            doubts: doubtsOf(resource, rule, index),
+          };
+          const count = (on: string): number => conditions.filter((condition) => condition.on === on).length;
+          return {
+            route,
+            // The server fills in a missing list of matches, but not an empty one.
+            rank: [
+              rule.matches?.length === 0 ? 0 : PATH_RANKS[type],
+              text.length,
+              count('method'),
+              count('header'),
+              count('query'),
+            ],
+          };
+        }),
+      ),
+    );
   return ranked
     .sort((a, b) => b.rank.map((value, index) => value - (a.rank[index] ?? 0)).find(Boolean) ?? 0)
     .map(({ route }) => route);

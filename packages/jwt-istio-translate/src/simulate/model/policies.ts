@@ -1,7 +1,7 @@
 import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
-import { escapeRegex, readValueForm } from '../../istio/text-forms.js';
+import { escapeRegex, isTemplate, readValueForm } from '../../istio/text-forms.js';
 import { addressPattern } from './addresses.js';
 import type { Condition, RequestPrincipal } from './conditions.js';
 import {
@@ -17,6 +17,7 @@ import {
 } from './pattern.js';
 import { type Source, type Typed, unreadUnder } from './resource.js';
 import type { Settings } from './settings.js';
+import type { Unknown } from './truth.js';
 
 /** An AuthorizationPolicy as it was read. */
 export type Policy = Typed<'security.istio.io/AuthorizationPolicy'>;
@@ -87,6 +88,17 @@ export function compilePolicy(policy: Policy, settings: Settings): PolicyRule[] 
   });
 }
 
+/** Istio refuses a template with an empty segment, or else Envoy does, and then keeps the configuration that it had. */
+export function findUnloadable(policy: Policy): Unknown[] {
+  const isBroken = (path: string): boolean => path.includes('//') && isTemplate(path);
+  const index = (policy.spec.rules ?? []).findIndex(({ to = [] }) =>
+    to.some(({ operation }) => operation?.paths?.some(isBroken) || operation?.notPaths?.some(isBroken)),
+  );
+  if (index < 0) return [];
+  const unknown = `what the proxy had before: ${formatRef(policy.ref)} has a path template with "//", which it cannot load`;
+  return [{ unknown, source: { resource: policy, path: ['spec', 'rules', index] } }];
+}
+
 function toCondition(
   field: string,
   key: string,
@@ -142,7 +154,7 @@ function toCondition(
     return {
       on: 'header',
       name,
-      reading: 'each',
+      isEmptyIfMissing: false,
       ...lists((value) => (value === '*' ? PRESENT : valuePattern(value))),
     };
   }

@@ -2,7 +2,7 @@ import { compareUtf8, getOwn } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import { type Inventory, indexBySelector } from './inventory.js';
 import { exactPattern, type Pattern } from './pattern.js';
-import { type Policy, type PolicyRule, RuleSet } from './policies.js';
+import { findUnloadable, type Policy, type PolicyRule, RuleSet } from './policies.js';
 import {
   byAge,
   type ItemOf,
@@ -106,6 +106,7 @@ export function buildProxy(
     peerMode: (port) => peerModeOf(peers, rootNamespace, port),
     doubts: [
       ...doubtsAboutProxy(inventory, rootNamespace, workload, 'inbound'),
+      ...policies.flatMap(findUnloadable),
       // What is unread inside a rule matters only to the requests that meet that rule.
       ...inputs.flatMap((resource) =>
         resource.unread

@@ -1,6 +1,7 @@
 import { formatRef } from '@pureplane/core';
 import { getOwn, quote } from '@pureplane/core/internal';
 import { type Labels, selects } from '../../cluster/selector-index.js';
+import { distinct } from '../../collections.js';
 import { covers, resolveInCluster } from './hosts.js';
 import type { HttpRoute } from './http-routes.js';
 import { type Inventory, indexOf } from './inventory.js';
@@ -8,7 +9,7 @@ import { GATEWAY_NAME_LABEL } from './proxies.js';
 import { byAge, type ItemOf, type Resource, type Source, type Typed, unreadAt } from './resource.js';
 import { SERVICES } from './services.js';
 import type { Unknown } from './truth.js';
-import { gatewaysOf } from './virtual-services.js';
+import { gatewaysOf, matchesBareClaim } from './virtual-services.js';
 import { gatewayPods, impliedWorkload, NAMESPACES, type Workload, workloadOf } from './workloads.js';
 
 /** The Gateway that every Kyma cluster has. */
@@ -25,9 +26,22 @@ const BY_GATEWAY = /* @__PURE__ */ indexOf(['networking.istio.io/VirtualService'
   gatewaysOf(resource),
 );
 
+const UNLOADABLE = /* @__PURE__ */ indexOf(['networking.istio.io/VirtualService'], (resource) =>
+  matchesBareClaim(resource) ? gatewaysOf(resource) : [],
+);
+
 type IstioGateway = Typed<'networking.istio.io/Gateway'>;
 type ApiGateway = Typed<'gateway.networking.k8s.io/Gateway'>;
 type Listener = ItemOf<ApiGateway['spec']['listeners']>;
+
+/** A name that a server takes, with the one namespace whose routes may use it, if it names one. */
+interface ServerHost {
+  /** In lower case. */
+  readonly name: string;
+  /** Istio minds the case when it pairs a server's hosts with a VirtualService's. */
+  readonly written?: string;
+  readonly namespace: string | undefined;
+}
 
 /** A port of a gateway for some hosts: a server of Istio's Gateway, or a listener of Gateway API's. */
 export interface Server {
@@ -41,8 +55,7 @@ export interface Server {
   readonly protocol: 'http' | 'https' | 'opaque' | 'opaque-tls';
   readonly needsCertificate: boolean;
   readonly redirectsToHttps: boolean;
-  /** Each with the one namespace whose routes may use it, if it names one. */
-  readonly hosts: readonly { readonly name: string; readonly namespace: string | undefined }[];
+  readonly hosts: readonly ServerHost[];
   /** Whether an HTTPRoute attaches for one of its hostnames. What decides that is added to `inputs`. */
   readonly admits?: (route: HttpRoute, hostname: string, inputs: Resource[]) => boolean | Unknown;
   readonly doubts: readonly Unknown[];
@@ -62,10 +75,14 @@ export function readServers(inventory: Inventory, isComplete: boolean): Server[]
   const workloads = given.includes(ingress) ? given : [ingress, ...given];
   const own = inventory.all('networking.istio.io/Gateway').sort(byAge);
   const ofApi = inventory.all('gateway.networking.k8s.io/Gateway').sort(byAge);
-  const servers = [
-    ...own.flatMap((gateway) => istioServers(gateway, workloads, inventory)),
-    ...ofApi.flatMap((gateway) => apiServers(gateway, workloads, ingress, inventory)),
-  ];
+  const standard = ofApi.flatMap((gateway) => apiServers(gateway, workloads, ingress, inventory));
+  const all = distinct([
+    ...workloads,
+    ...standard.map(({ workload }) => workload).filter(({ doubts }) => doubts.length === 0),
+  ]);
+  const servers = [...own.flatMap((gateway) => istioServers(gateway, all, inventory)), ...standard].sort(
+    (a, b) => (a.source && b.source ? byAge(a.source.resource, b.source.resource) : 0),
+  );
   if (isComplete || own.some(({ namespace, name }) => `${namespace}/${name}` === KYMA_GATEWAY))
     return servers;
   if (own.length + ofApi.length === 0) return assumedServers('*', ingress);
@@ -110,7 +127,15 @@ function istioServers(
   inventory: Inventory,
 ): Server[] {
   const { selector = {}, servers = [] } = resource.spec;
-  const selected = workloads.filter(({ labels }) => selects(selector, labels));
+  // A proxy that Istio deploys for Gateway API takes only the Gateways of its own namespace.
+  const selected = workloads.filter(
+    ({ namespace, labels }) =>
+      selects(selector, labels) && (namespace === resource.namespace || !labels[GATEWAY_NAME_LABEL]),
+  );
+  const unloadable = inventory.find(UNLOADABLE, `${resource.namespace}/${resource.name}`).map((router) => ({
+    unknown: `what the gateway had before: ${formatRef(router.ref)} matches a claim with no value, and Envoy refuses those routes`,
+    source: { resource: router, path: ['spec', 'http'] },
+  }));
   return (
     selected.length > 0 ? selected : [missingGateway(resource, 'selector', selector, inventory)]
   ).flatMap((workload) =>
@@ -131,11 +156,13 @@ function istioServers(
           const namespace = slash < 0 ? '*' : entry.slice(0, slash);
           return {
             name: entry.slice(slash + 1).toLowerCase(),
+            written: entry.slice(slash + 1),
             namespace: namespace === '*' ? undefined : namespace === '.' ? resource.namespace : namespace,
           };
         }),
         doubts: [
           ...doubtsOf(resource, 'servers', index),
+          ...unloadable,
           ...(mode === 'ISTIO_MUTUAL' ? [unreadAt(resource, [...source.path, 'tls', 'mode'])] : []),
         ],
       };
@@ -205,17 +232,19 @@ function workloadsOf(
       ? given
       : [impliedWorkload(inventory, namespace, labels, { account, isGateway: true })];
   }
-  const found = named.flatMap(({ value = '' }) => {
+  return named.flatMap(({ value = '' }) => {
     const host = resolveInCluster(value, namespace) ?? value;
+    // Istio looks for the Service only in the Gateway's own namespace.
+    if (host.endsWith('.svc.cluster.local') && host.split('.')[1] !== namespace) return [];
     const [service] = inventory.find(SERVICES, host);
-    if (!service) return host === INGRESS.service ? [ingress] : [];
-    return workloads.filter(
-      (pods) => pods.namespace === service.namespace && selects(service.spec.selector ?? {}, pods.labels),
+    if (!service && host === INGRESS.service) return [ingress];
+    const found = workloads.filter(
+      (pods) => service && pods.namespace === namespace && selects(service.spec.selector ?? {}, pods.labels),
     );
+    return found.length > 0
+      ? found
+      : [missingGateway(resource, 'addresses', { [GATEWAY_NAME_LABEL]: name }, inventory)];
   });
-  return found.length > 0
-    ? found
-    : [missingGateway(resource, 'addresses', { [GATEWAY_NAME_LABEL]: name }, inventory)];
 }
 
 function refersTo(route: HttpRoute, gateway: ApiGateway, listener: Listener): boolean {

@@ -3,6 +3,7 @@ import { quote } from '@pureplane/core/internal';
 import { type Labels, selects } from '../../cluster/selector-index.js';
 import { distinct } from '../../collections.js';
 import { clusterHost } from '../../istio/kyma.js';
+import { isTcp } from '../../istio/ports.js';
 import { isExported, namesFor, qualify } from './hosts.js';
 import { type Inventory, indexBySelector, indexOf } from './inventory.js';
 import { byAge, type ItemOf, type Source, type Typed, unreadAt } from './resource.js';
@@ -29,16 +30,6 @@ const RULES = /* @__PURE__ */ indexOf(['networking.istio.io/DestinationRule'], (
   const host = hostOf(rule);
   return [host.startsWith('*') ? '*' : host];
 });
-
-/** The ports on which Istio does not try to detect HTTP: SMTP, DNS, MySQL and MongoDB. */
-const TCP_PORTS = [25, 53, 3306, 27017];
-
-/** Whether a Service's port is plain TCP to Istio, by its `appProtocol`, its name or its number. */
-function isTcp({ name = '', appProtocol, port = 0 }: ServicePort): boolean {
-  const protocol = (appProtocol ?? name).toLowerCase().split('-')[0] ?? '';
-  if (['tcp', 'https', 'tls', 'mongo', 'redis', 'mysql', 'kubernetes.io/wss'].includes(protocol)) return true;
-  return TCP_PORTS.includes(port) && !/^(?:http2?|grpc|kubernetes\.io\/(?:h2c|ws))$/.test(protocol);
-}
 
 /** The Services that select a workload, the oldest first. */
 export function servicesOf(
@@ -72,16 +63,15 @@ export function isExposed({ spec }: Service): boolean {
   return spec.type === 'LoadBalancer' || spec.type === 'NodePort' || Boolean(spec.externalIPs?.length);
 }
 
+/** The namespaces that a Service is exported to, as `exportTo` writes them. */
+export function exportsOf({ object }: Service, { config }: Settings): readonly string[] {
+  const listed = object.metadata.annotations?.['networking.istio.io/exportTo']?.split(',');
+  return listed?.map((to) => to.trim()) ?? config.defaultServiceExportTo ?? [];
+}
+
 /** Whether the proxies of a namespace know a Service. */
-export function isVisible(
-  { object, namespace: home }: Service,
-  namespace: string,
-  { config }: Settings,
-): boolean {
-  const exportTo = object.metadata.annotations?.['networking.istio.io/exportTo']
-    ?.split(',')
-    .map((to) => to.trim());
-  return isExported(exportTo ?? config.defaultServiceExportTo ?? [], home, namespace);
+export function isVisible(service: Service, namespace: string, settings: Settings): boolean {
+  return isExported(exportsOf(service, settings), service.namespace, namespace);
 }
 
 function hostOf({ spec, namespace }: DestinationRule): string {

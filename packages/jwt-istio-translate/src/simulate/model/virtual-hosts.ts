@@ -2,7 +2,7 @@ import { append, compareUtf8, remember } from '@pureplane/core/internal';
 import type { Labels } from '../../cluster/selector-index.js';
 import { distinct } from '../../collections.js';
 import { clusterHost } from '../../istio/kyma.js';
-import { covers, isExported, namesFor, overlapOf } from './hosts.js';
+import { covers, isExported, namesFor, overlapOf, qualify } from './hosts.js';
 import { grantsFor, type HttpRoute, httpRoutes } from './http-routes.js';
 import { type Inventory, indexOf } from './inventory.js';
 import { byAge, isOfType, type Resource } from './resource.js';
@@ -118,8 +118,12 @@ export class VirtualHosts {
         const served = hosts.filter(
           (entry) => (entry.namespace ?? resource.namespace) === resource.namespace,
         );
-        const isServed = hostsOf(resource).some((own) =>
-          served.some((entry) => overlapOf(entry.name, own) === name),
+        const isServed = (resource.spec.hosts ?? []).some((own) =>
+          served.some(
+            (entry) =>
+              overlapOf(entry.written ?? entry.name, qualify(own, resource.namespace))?.toLowerCase() ===
+              name,
+          ),
         );
         return bound && isServed
           ? [virtualServiceRoutes(resource, { gateway: bound, port, namespace, labels })]

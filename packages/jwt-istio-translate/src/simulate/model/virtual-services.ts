@@ -57,6 +57,14 @@ export function hostsOf({ spec, namespace }: VirtualService): string[] {
   return (spec.hosts ?? []).map((host) => qualify(host.toLowerCase(), namespace));
 }
 
+/** Whether a route asks only that a claim is there. Istio takes that, and makes a matcher of it that Envoy does not. */
+export function matchesBareClaim({ spec }: VirtualService): boolean {
+  return (spec.http ?? [])
+    .flatMap(({ match = [] }) => match)
+    .flatMap(({ headers, withoutHeaders }) => Object.entries({ ...headers, ...withoutHeaders }))
+    .some(([name, given]) => name.startsWith('@') && Object.keys(given).length === 0);
+}
+
 /** The routes that a VirtualService gives one proxy. */
 export function virtualServiceRoutes(resource: VirtualService, context: RouteContext): Route[] {
   return (resource.spec.http ?? []).flatMap((http, index) => {
@@ -145,8 +153,8 @@ export function headerCondition(field: string, values: Pattern[], notValues: Pat
   const [, dotted, bracketed] = /^@request\.auth\.claims(?:\.(.+)|\[(.+)\])$/i.exec(field) ?? [];
   const claim = dotted?.split('.') ?? bracketed?.split('][');
   if (claim) return { on: 'claim', field, claim, values, notValues };
-  const reading = notValues.length > 0 && !notValues.includes(PRESENT) ? 'joined-or-empty' : 'joined';
-  return { on: 'header', field, name: field.toLowerCase(), reading, values, notValues };
+  const isEmptyIfMissing = notValues.length > 0 && !notValues.includes(PRESENT);
+  return { on: 'header', field, name: field.toLowerCase(), isEmptyIfMissing, values, notValues };
 }
 
 function changesOf(given: NonNullable<Http['headers']>['request'] = {}) {

@@ -80,3 +80,12 @@ export function withTarget(call: Call, target: string): Call {
   const mark = target.includes('?') ? target.indexOf('?') : target.length;
   return { ...call, path: target.slice(0, mark), query: target.slice(mark) };
 }
+
+/** The first value of a query parameter as it was sent, which is how a route sees it. */
+export function rawQueryValue({ query }: Call, name: string): string | undefined {
+  const pair = query
+    .slice(1)
+    .split('&')
+    .find((each) => each === name || each.startsWith(`${name}=`));
+  return pair?.slice(name.length + 1);
+}

@@ -1,17 +1,18 @@
 import { quote } from '@pureplane/core/internal';
+import { isTcp } from '../../istio/ports.js';
 import { addressPattern } from '../model/addresses.js';
 import { resolveInCluster, splitHost } from '../model/hosts.js';
 import type { Destination } from '../model/model.js';
 import { NOT_EMPTY } from '../model/pattern.js';
 import { namespacePattern } from '../model/policies.js';
 import { isOfType } from '../model/resource.js';
-import { isExposed } from '../model/services.js';
+import { exportsOf, isExposed } from '../model/services.js';
 import { isUnknown } from '../model/truth.js';
 import { doubtsAboutProxy } from '../model/unread.js';
 import type { Call } from './call.js';
 import { type Application, deliver, type Hop, usualPortOf } from './delivery.js';
 import { holds } from './facts.js';
-import { normalizeCall } from './normalize.js';
+import { malformed, normalizeCall } from './normalize.js';
 import { answer, isOutcome, type Journey, type Outcome, undetermined } from './outcome.js';
 import { followRoute, selectRoute } from './routing.js';
 import type { Steps } from './world.js';
@@ -65,7 +66,7 @@ function refuseFromOutside({ service, name }: Destination, { journey, call }: Ho
 }
 
 /** Which routes and DestinationRules a caller has depends on its namespace. */
-function watchCaller({ host, rules }: Destination, { model, world: { watcher } }: Journey): void {
+function watchCaller({ host, rules, service }: Destination, { model, world: { watcher } }: Journey): void {
   if (watcher === undefined) return;
   watcher.text('principal', NOT_EMPTY);
   const namespaces = [...rules, ...model.virtualHosts.routersOf(host)].flatMap((resource) => {
@@ -79,6 +80,8 @@ function watchCaller({ host, rules }: Destination, { model, world: { watcher } }
       ...http.flatMap(({ match = [] }) => match.flatMap((each) => each.sourceNamespace ?? [])),
     ];
   });
+  const exportTo = service ? exportsOf(service, model.settings) : [];
+  if (service && exportTo.length > 0) namespaces.push(service.namespace, ...exportTo);
   for (const namespace of namespaces)
     if (namespace !== '*' && namespace !== '.') watcher.text('principal', namespacePattern(namespace));
 }
@@ -97,9 +100,12 @@ export function* callService(host: string, port: number, hop: Hop): Steps<Outcom
   // A caller can always do without its own sidecar's help, so what is unread there opens nothing.
   for (const doubt of doubtsAboutProxy(model.inventory, model.settings.rootNamespace, own, 'outbound'))
     journey.doubts.push({ ...doubt, onlyRefuses: sender.kind === 'client' });
+  const entry = model.destination(host)?.service?.spec.ports?.find((each) => each.port === port);
+  if (entry && isTcp(entry)) return yield* deliver(address, { ...hop, isOpaque: true });
   const table = model.virtualHosts.inMesh(host, port, sender);
-  const call = table && normalizeCall(hop.call, model.settings);
-  if (!table || !call) return yield* deliver(address, hop);
+  const call = normalizeCall(hop.call, model.settings);
+  if (!call) return malformed('sidecar-rbac');
+  if (!table) return yield* deliver(address, { ...hop, call });
   const peer = { principal: '', sender: sender.kind, port, serverName: '' };
   const facts = { journey, call, peer, proxy: undefined, identity: undefined };
   const route = selectRoute(table, facts);

@@ -27,30 +27,32 @@ export function applyCors(
   if (isUnknown(isAllowed)) return undetermined(isAllowed, source);
   if (!isAllowed && (cors.forwardsOthers || !isAsking)) return { added: {} };
 
-  const listed = (list: readonly string[], asked: string): string =>
-    list.join() === '*' ? headerText(call, `access-control-request-${asked}`) : list.join(',');
+  // A star echoes what was asked for, even if that is nothing.
+  const listed = (list: readonly string[], asked: string): string | undefined =>
+    list.join() === '*' ? headerText(call, `access-control-request-${asked}`) : list.join(',') || undefined;
   const always = {
-    'allow-origin': isAllowed ? origin : '',
-    'allow-credentials': cors.allowsCredentials ? 'true' : '',
-    'expose-headers': cors.exposed.join(','),
+    'allow-origin': isAllowed ? origin : undefined,
+    'allow-credentials': cors.allowsCredentials ? 'true' : undefined,
+    'expose-headers': (isAllowed && cors.exposed.join(',')) || undefined,
   };
   if (!isAsking) return { added: accessControl(always) };
   const reason = (): string =>
-    isAllowed
-      ? `The gateway answers the preflight itself, since it allows the origin ${quote(origin)}.`
-      : `The gateway answers the preflight itself, without allowing the origin ${quote(origin)}.`;
+    `The gateway answers the preflight itself, ${isAllowed ? 'since it allows' : 'without allowing'} the origin ${quote(origin)}.`;
   return {
     ...answer('gateway-cors', 200, reason, source),
     headers: accessControl({
       ...always,
       'allow-methods': listed(cors.methods, 'method'),
       'allow-headers': listed(cors.headers, 'headers'),
-      'max-age': String(cors.maxAge ?? ''),
+      'max-age': cors.maxAge?.toString(),
     }),
   };
 }
 
-function accessControl(values: Readonly<Record<string, string>>): Record<string, string> {
-  const configured = Object.entries(values).filter(([, value]) => value !== '');
-  return Object.fromEntries(configured.map(([name, value]) => [`access-control-${name}`, value]));
+function accessControl(values: Readonly<Record<string, string | undefined>>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(values).flatMap(([name, value]) =>
+      value === undefined ? [] : [[`access-control-${name}`, value]],
+    ),
+  );
 }

@@ -57,6 +57,8 @@ export interface Hop {
   readonly call: Call;
   readonly journey: Journey;
   readonly application: Application;
+  /** The sender's own sidecar passes the connection on unread, so it cannot answer in place of the Pod. */
+  readonly isOpaque?: boolean;
 }
 
 const RESET =
@@ -88,8 +90,12 @@ export function* deliver(address: Address, hop: Hop): Steps<Outcome> {
   const { service, name } = destination;
   const hasProxy = sender.principal !== '';
   if (service) journey.trail.push({ resource: service, path: ['spec'] });
-  if (service && sender.kind === 'gateway' && !isVisible(service, sender.namespace, model.settings))
-    return missing(`Service ${name} is not exported to the gateway's namespace.`);
+  if (service && hasProxy && !isVisible(service, sender.namespace, model.settings)) {
+    if (source)
+      return missing(`Service ${name} is not exported to the namespace of the proxy that routes to it.`);
+    const unknown = `what the caller's sidecar does with Service ${name}, which is not exported to its namespace`;
+    return undetermined({ unknown, source: { resource: service, path: ['metadata', 'annotations'] } });
+  }
   const ports = service?.spec.ports?.filter(({ protocol }) => protocol !== 'UDP');
   const number = address.port ?? (ports?.length === 1 ? ports[0]?.port : ports && address.listenerPort);
   const port = ports?.find((entry) => entry.port === number);
@@ -120,7 +126,12 @@ export function* deliver(address: Address, hop: Hop): Steps<Outcome> {
   const branches: Branch[] = [];
   for (const workload of workloads) {
     const named = port?.targetPort || number;
-    const target = { destination, workload, port: containerPortOf(workload, named) };
+    const target = {
+      destination,
+      workload,
+      port: containerPortOf(workload, named),
+      portName: typeof named === 'string' ? named : undefined,
+    };
     // Kubernetes leaves a Pod out of a port that it does not have by that name.
     if (target.port === undefined && workload.resource && named !== undefined) continue;
     if (!destination.workloads.includes(workload)) {
@@ -144,7 +155,7 @@ export function* deliver(address: Address, hop: Hop): Steps<Outcome> {
       : `the labels of the subset ${quote(subset)}`;
   return answer(
     'gateway',
-    503,
+    hop.isOpaque || !hasProxy ? 0 : 503,
     () => `No Pod of Service ${name} has ${what}.`,
     source,
     'no healthy upstream',
@@ -152,8 +163,9 @@ export function* deliver(address: Address, hop: Hop): Steps<Outcome> {
 }
 
 /** A connection that fails is a 503 where a proxy made it for the client, and otherwise no answer at all. */
-function broken({ sender }: Hop, isProxied: boolean, explain: () => Explanation): Outcome {
-  if (sender.kind === 'client' && !isProxied) return { decidedBy: 'sidecar-rbac', status: 0, explain };
+function broken({ sender, isOpaque }: Hop, isProxied: boolean, explain: () => Explanation): Outcome {
+  if (sender.kind === 'client' && (isOpaque || !isProxied))
+    return { decidedBy: 'sidecar-rbac', status: 0, explain };
   return {
     decidedBy: sender.kind === 'gateway' ? 'gateway' : 'sidecar-rbac',
     status: 503,
@@ -215,8 +227,9 @@ function* arrive(target: Target, connection: Connection, hop: Hop, via: Source |
   if (tcp) journey.trail.push(tcp);
   const serverName = isMutual ? { unknown: 'the server name that one proxy sends to another' } : '';
   const peer = { principal: isMutual ? sender.principal : '', sender: sender.kind, port, serverName };
-  const passed = yield* passProxy(proxy, peer, hop.call, journey, tcp);
-  if (isOutcome(passed)) return tcp && passed.status === 403 ? broken(hop, false, passed.explain) : passed;
+  const passed = yield* passProxy(proxy, peer, hop.call, journey, { tcp });
+  if (isOutcome(passed))
+    return tcp && passed.status === 403 ? broken(hop, sender.principal !== '', passed.explain) : passed;
   const grant = passed.grant.source;
   return yield* serve(target, passed.facts.call, hop, () => {
     const unchecked = tcp

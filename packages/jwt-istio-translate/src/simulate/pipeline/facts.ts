@@ -5,7 +5,7 @@ import { NOT_EMPTY, type Pattern, PRESENT } from '../model/pattern.js';
 import type { Envoy, Provider } from '../model/proxies.js';
 import type { TokenLocation } from '../model/token-location.js';
 import { and, isUnknown, not, some, type Truth, type Unknown } from '../model/truth.js';
-import { type Call, cookieValue, headerOf, queryValue } from './call.js';
+import { type Call, cookieValue, headerOf, queryValue, rawQueryValue } from './call.js';
 import type { Journey } from './outcome.js';
 import type { ClaimReading, Claims, Jwt, Watcher } from './world.js';
 
@@ -91,7 +91,7 @@ export function holds(condition: Condition, facts: Facts): Truth {
     case 'query':
       return judge(condition, (pattern) => {
         watcher?.text(`query ${condition.name}`, pattern);
-        const value = queryValue(call, condition.name);
+        const value = rawQueryValue(call, condition.name);
         return value !== undefined && pattern.test(value);
       });
     case 'header':
@@ -133,7 +133,7 @@ export function hasClaim(
 }
 
 function hasHeader(
-  { name, reading }: Extract<Condition, { on: 'header' }>,
+  { name, isEmptyIfMissing }: Extract<Condition, { on: 'header' }>,
   pattern: Pattern,
   facts: Facts,
 ): Truth {
@@ -150,12 +150,12 @@ function hasHeader(
   watchHeader(call, name, pattern, watcher);
   const value = headerOf(call, name);
   if (value === undefined) {
-    if (reading !== 'joined-or-empty' || pattern.test('') !== true) return false;
+    if (!isEmptyIfMissing || pattern.test('') !== true) return false;
     watchHeader(call, name, PRESENT, watcher);
     return true;
   }
   if (isUnknown(value)) return call.headers.get(name)?.from === 'address' ? UNKNOWN_ADDRESS.client : value;
-  return reading === 'each' ? some(call.headers.get(name)?.values ?? [], pattern.test) : pattern.test(value);
+  return some(call.headers.get(name)?.values ?? [], pattern.test);
 }
 
 /** Announces a question about a header as one about what the header came from. */

@@ -2,14 +2,16 @@ import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
 import { type Entrance, nameOfGateway } from '../model/gateways.js';
 import { covers, overlapOf, splitHost } from '../model/hosts.js';
+import { exactPattern } from '../model/pattern.js';
 import { isOfType } from '../model/resource.js';
+import type { Route } from '../model/routes.js';
 import { isIngress } from '../model/servers.js';
 import { doubtsAboutHost } from '../model/unread.js';
 import { gatewaysOf } from '../model/virtual-services.js';
 import { containerPortOf, type Workload } from '../model/workloads.js';
 import { type Call, type Header, headerText, withHeaders } from './call.js';
 import { type Application, deliver } from './delivery.js';
-import { forwardedFor } from './facts.js';
+import { type Facts, forwardedFor, watchHeader } from './facts.js';
 import {
   answer,
   type Branch,
@@ -107,17 +109,20 @@ function* passGateway(
     port: containerPortOf(workload, port?.targetPort) ?? dial.port,
     serverName: isTls ? dial.serverName : '',
   };
-  const passed = yield* passProxy(proxy, peer, withEdgeHeaders(sent, journey), journey);
+  const virtualHost = model.virtualHosts.atGateway(servers, name);
+  function routeOf(known: Facts): Route | Outcome {
+    if (virtualHost === undefined)
+      return answer('gateway', 404, () => explainNoHost(entrance, name, journey));
+    journey.doubts.push(...virtualHost.doubts);
+    const { scheme, host, path, query } = known.call;
+    if (!virtualHost.redirectsToHttps || scheme === 'https') return selectRoute(virtualHost.table, known);
+    const outcome = answer('gateway', 301, () => 'The server redirects plain HTTP to HTTPS.', server.source);
+    return { ...outcome, headers: { location: `https://${host}${path}${query}` } };
+  }
+  const passed = yield* passProxy(proxy, peer, withEdgeHeaders(sent, journey), journey, { routeOf });
   if (isOutcome(passed)) return passed;
   const { facts, read } = passed;
-  const virtualHost = model.virtualHosts.atGateway(servers, name);
-  if (virtualHost === undefined) return answer('gateway', 404, () => explainNoHost(entrance, name, journey));
-  journey.doubts.push(...virtualHost.doubts);
-  if (virtualHost.redirectsToHttps && !isTls && headerText(read, 'x-forwarded-proto') !== 'https') {
-    const outcome = answer('gateway', 301, () => 'The server redirects plain HTTP to HTTPS.', server.source);
-    return { ...outcome, headers: { location: `https://${read.host}${read.path}${read.query}` } };
-  }
-  const route = selectRoute(virtualHost.table, facts.identity ? facts : { ...facts, call: read });
+  const route = routeOf(facts.identity ? facts : { ...facts, call: read });
   if (isOutcome(route)) return route;
   const sender = {
     kind: 'gateway' as const,
@@ -145,11 +150,16 @@ function own(call: Call, name: string, value: string | undefined, from: Header['
 }
 
 /** A gateway overwrites what a client says about its connection, unless it is told of proxies in front. */
-function withEdgeHeaders(call: Call, { model, sourceIp }: Journey): Call {
+function withEdgeHeaders(call: Call, { model, sourceIp, world }: Journey): Call {
   const hops = model.settings.numTrustedProxies;
+  if (hops > 0)
+    for (const each of ['http', 'https'])
+      watchHeader(call, 'x-forwarded-proto', exactPattern(each), world.watcher);
   const said = (name: string): string => (hops > 0 ? headerText(call, name) : '');
   const from = hops > 0 ? 'request' : undefined;
-  return withHeaders(call, [
+  const proto = said('x-forwarded-proto');
+  const scheme = proto === 'http' || proto === 'https' ? proto : call.scheme;
+  return withHeaders({ ...call, scheme }, [
     own(call, 'x-forwarded-proto', said('x-forwarded-proto') || call.scheme, from ?? 'constant'),
     own(
       call,

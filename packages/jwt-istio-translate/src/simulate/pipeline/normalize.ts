@@ -1,6 +1,7 @@
 import { decodeUnreserved } from '../../istio/text-forms.js';
 import type { Settings } from '../model/settings.js';
 import type { Call } from './call.js';
+import { answer, type MeshStage, type Outcome } from './outcome.js';
 
 /** The methods that Envoy's HTTP/1 parser knows, the usual ones first. `CONNECT` needs an upgrade that Istio does not set up. */
 export const METHODS: readonly string[] = /* @__PURE__ */ (
@@ -19,6 +20,13 @@ export function normalizeCall(call: Call, mode: Mode): Call | undefined {
   const [query = ''] = fragment === undefined ? call.query.split('#') : [];
   if (path === undefined) return undefined;
   return path === call.path && query === call.query ? call : { ...call, path, query };
+}
+
+/** A proxy's answer to a request that it cannot normalize. */
+export function malformed(stage: MeshStage): Outcome {
+  const reason = (): string =>
+    'Envoy refuses the request as malformed. It needs a method that it knows, in upper case, and a path from "/" with no space or %00.';
+  return answer(stage, 400, reason, undefined, 'Bad Request');
 }
 
 /** The path that routes, policies and the workload see, or `undefined` for one that Envoy refuses. */

@@ -1,10 +1,12 @@
 import type { Envoy } from '../model/proxies.js';
 import type { Source } from '../model/resource.js';
+import type { Route } from '../model/routes.js';
 import type { Call } from './call.js';
 import type { Facts, Peer } from './facts.js';
-import { normalizeCall } from './normalize.js';
-import { answer, isOutcome, type Journey, type Outcome, undetermined } from './outcome.js';
+import { malformed, normalizeCall } from './normalize.js';
+import { isOutcome, type Journey, type Outcome, undetermined } from './outcome.js';
 import { askAuthorizer, authorize, type Grant } from './policies.js';
+import { refuseOnRoute } from './routing.js';
 import { authenticate } from './tokens.js';
 import type { Steps } from './world.js';
 
@@ -16,39 +18,43 @@ export interface Passed {
   readonly grant: Grant;
 }
 
+/** How the port that a request arrives on treats it. */
+export interface Listener {
+  /** What makes it one that is not read as HTTP. */
+  readonly tcp?: Source | undefined;
+  /** A gateway's route, or its own answer if it has none. A sidecar has a route for every request. */
+  readonly routeOf?: (facts: Facts) => Route | Outcome;
+}
+
 /**
  * The pipeline of every proxy, a gateway's or a sidecar's: normalize, external authorizer, tokens, policies.
- * Each stage sees what the one before it left. `tcp` is what makes the port one that is not read as HTTP.
+ * Each stage sees what the one before it left.
  */
 export function* passProxy(
   proxy: Envoy,
   peer: Peer,
   sent: Call,
   journey: Journey,
-  tcp?: Source,
+  { tcp, routeOf }: Listener,
 ): Steps<Passed | Outcome> {
   journey.doubts.push(...proxy.doubts);
   const read = tcp ? sent : normalizeCall(sent, journey.model.settings);
-  if (read === undefined) {
-    const reason = (): string =>
-      'Envoy refuses the request as malformed. It needs a method that it knows, in upper case, and a path from "/" with no space or %00.';
-    return answer(
-      proxy.workload.isGateway ? 'gateway' : 'sidecar-rbac',
-      400,
-      reason,
-      undefined,
-      'Bad Request',
-    );
-  }
+  if (read === undefined) return malformed(proxy.workload.isGateway ? 'gateway' : 'sidecar-rbac');
   const start: Facts = { journey, proxy, peer, call: read, identity: undefined };
-  const approved =
-    proxy.custom.policies.length > 0 ? yield* askAuthorizer(proxy, start, tcp !== undefined) : read;
-  if (isOutcome(approved)) return approved;
+  const refuse = (outcome: Outcome, known: Facts): Outcome =>
+    // An analysis does not compare the headers of a refusal.
+    routeOf && !journey.world.watcher ? refuseOnRoute(outcome, routeOf(known), known.call) : outcome;
+  const first = proxy.custom.policies.length > 0 ? routeOf?.(start) : undefined;
+  if (first && isOutcome(first) && first.status === null) return first;
+  // Envoy asks no external authorizer about a request that has no route.
+  const isAsked = proxy.custom.policies.length > 0 && !(first && isOutcome(first) && first.status === 404);
+  const approved = isAsked ? yield* askAuthorizer(proxy, start, tcp !== undefined) : read;
+  if (isOutcome(approved)) return refuse(approved, start);
   const authenticated =
     proxy.providers.length > 0 && !tcp
       ? yield* authenticate(proxy.providers, { ...start, call: approved })
       : { call: approved, identities: [] };
-  if (isOutcome(authenticated)) return authenticated;
+  if (isOutcome(authenticated)) return refuse(authenticated, start);
   const [identity, ...others] = authenticated.identities;
   const facts: Facts = { journey, proxy, peer, call: authenticated.call, identity };
   const grant = authorize(proxy, facts, tcp);
@@ -58,5 +64,5 @@ export function* passProxy(
     )
   )
     return undetermined({ unknown: 'which of two valid tokens Istio takes the claims from' });
-  return isOutcome(grant) ? grant : { facts, read, grant };
+  return isOutcome(grant) ? refuse(grant, identity ? facts : start) : { facts, read, grant };
 }

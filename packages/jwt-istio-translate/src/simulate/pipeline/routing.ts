@@ -107,3 +107,15 @@ function withResponse(
     return one.status === null ? one : merge(one, { headers: { ...changed, ...kept, ...cors } });
   });
 }
+
+/** A refusal by one of a proxy's filters gets the response headers of the route that the request would have taken. */
+export function refuseOnRoute(refusal: Outcome, route: Route | Outcome, call: Call): Outcome {
+  if (isOutcome(route) || route.action.type !== 'forward' || refusal.status === null) return refusal;
+  const branches = route.action.backends.map(({ response }) => ({
+    outcome: withResponse(refusal, response, {}, call),
+    share: undefined,
+  }));
+  return branches.every(({ outcome }) => outcome === refusal)
+    ? refusal
+    : oneOf(branches, () => 'the destination that the route picks');
+}
