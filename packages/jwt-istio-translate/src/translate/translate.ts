@@ -18,6 +18,7 @@ import { adviseOnHeaders } from './advice/headers.js';
 import { adviseOnInjection, checkNativeSidecars } from './advice/injection.js';
 import { adviseOnNeighbours, adviseOnOryNeighbours } from './advice/neighbours.js';
 import { adviseOnOathkeeper } from './advice/oathkeeper.js';
+import { adviseOnPorts } from './advice/ports.js';
 import { adviseOnTokens } from './advice/tokens.js';
 import type { Context, ContextOptions } from './context.js';
 import { expose } from './exposure/expose.js';
@@ -132,6 +133,7 @@ function buildObjects(exposure: Exposure, context: Context): Translation {
     requireSelector(workload, context);
     checkNativeSidecars(workload, context);
     adviseOnInjection(workload, context);
+    adviseOnPorts(workload, context);
     adviseOnTokens(workload, context);
     adviseOnHeaders(workload, exposure, context);
     adviseOnNeighbours(workload, exposure, context);

@@ -1,10 +1,14 @@
 import { remember } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
-import { check } from '../fields/check.js';
-import type { Checked } from '../fields/shape.js';
+import {
+  isTokenHandler,
+  readTokenConfig,
+  type TokenConfig,
+  type TokenHandler,
+} from '../../oathkeeper/config.js';
+import { urlRegex } from '../../oathkeeper/url-regex.js';
 import { resolveInCluster, splitHost } from './hosts.js';
 import { type Inventory, indexOf } from './inventory.js';
-import { urlRegex } from './oathkeeper-regex.js';
 import { type RegularPattern, regexPattern } from './pattern.js';
 import type { Source, Typed } from './resource.js';
 import { BEARER, type TokenLocation } from './token-location.js';
@@ -12,37 +16,9 @@ import { BEARER, type TokenLocation } from './token-location.js';
 /** An Oathkeeper Rule as it was read. */
 export type RuleResource = Typed<'oathkeeper.ory.sh/Rule'>;
 
-const COMMON = {
-  trusted_issuers: 'texts',
-  target_audience: 'texts',
-  required_scope: 'texts',
-  scope_strategy: 'one of exact|hierarchic|wildcard|none',
-  token_from: { header: 'text', query_parameter: 'text', cookie: 'text' },
-} as const;
-
-/** Oathkeeper's schemas of the two. It answers 500 to a setting that they lack. */
-const JWT = {
-  ...COMMON,
-  jwks_urls: 'texts',
-  allowed_algorithms: 'texts',
-  jwks_max_wait: 'text',
-  jwks_ttl: 'text',
-} as const;
-const INTROSPECTION = {
-  ...COMMON,
-  introspection_url: 'text',
-  introspection_request_headers: 'harmless',
-  pre_authorization: 'harmless',
-  retry: { max_delay: 'text', give_up_after: 'text' },
-  cache: 'harmless',
-} as const;
-
-/** The settings of the `jwt` and `oauth2_introspection` authenticators. */
-export type TokenConfig = Checked<typeof JWT> & Checked<typeof INTROSPECTION>;
-
 /** An authenticator that reads a token. */
 export interface TokenAuthenticator {
-  readonly handler: 'jwt' | 'oauth2_introspection';
+  readonly handler: TokenHandler;
   readonly config: TokenConfig;
   readonly location: TokenLocation;
 }
@@ -157,15 +133,10 @@ function urlPattern(source: string, host: string | undefined): RegularPattern {
 }
 
 function toAuthenticator(handler: string, given: unknown): Authenticator {
-  if (handler !== 'jwt' && handler !== 'oauth2_introspection') return { handler };
-  const { value, unread } = handler === 'jwt' ? check(JWT, given, []) : check(INTROSPECTION, given, []);
-  const config: TokenConfig | undefined = value;
-  const known = handler === 'jwt' ? JWT : INTROSPECTION;
-  if (config === undefined || unread.length > 0 || Object.keys(config).some((key) => !(key in known)))
-    return { handler };
-  const durations = Object.values(config.retry ?? {});
-  if (durations.some((duration) => !/^\d+(?:ns|us|ms|s|m|h)$/.test(duration))) return { handler };
-  if (config.token_from && Object.keys(config.token_from).length !== 1) return { handler };
+  if (!isTokenHandler(handler)) return { handler };
+  const read = readTokenConfig(handler, given);
+  if ('fault' in read) return { handler };
+  const { config } = read;
   const { header, query_parameter: query, cookie } = config.token_from ?? {};
   let location = BEARER;
   if (header && header !== 'Authorization') location = { header: header.toLowerCase() };

@@ -1,7 +1,8 @@
 import { isRecord, quote } from '@pureplane/core/internal';
 import type { JWK } from 'jose';
 import { SCOPE_CLAIMS } from '../../istio/kyma.js';
-import type { TokenAuthenticator, TokenConfig } from '../model/oathkeeper-rules.js';
+import type { TokenConfig } from '../../oathkeeper/config.js';
+import type { TokenAuthenticator } from '../model/oathkeeper-rules.js';
 import { exactPattern, type Pattern, PRESENT } from '../model/pattern.js';
 import { BEARER } from '../model/token-location.js';
 import { isUnknown, some, type Unknown } from '../model/truth.js';

@@ -1,5 +1,6 @@
 import { formatRef } from '@pureplane/core';
-import { isRecord, quote, valueAt } from '@pureplane/core/internal';
+import { quote } from '@pureplane/core/internal';
+import { parseTemplates } from '../../oathkeeper/templates.js';
 import type { AccessRule } from '../model/oathkeeper-rules.js';
 import type { Unknown } from '../model/truth.js';
 import { type Call, type Header, header, headerOf, withHeaders } from '../pipeline/call.js';
@@ -7,8 +8,8 @@ import { MINTED_TOKEN } from '../pipeline/tokens.js';
 import type { Watcher } from '../pipeline/world.js';
 import { render, type Session } from './templates.js';
 
-/** What Kyma's configuration of Oathkeeper adds to each mutator's own entries. */
-const DEFAULTS = { header: { 'x-server': 'oathkeeper' }, cookie: { processedwith: 'oathkeeper' } };
+/** Kyma's configuration of Oathkeeper adds one entry, with the value `oathkeeper`, to each mutator's own. */
+const DEFAULT_NAMES = { header: 'x-server', cookie: 'processedwith' };
 const COOKIE_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const NOT_IN_COOKIE = /[^ -~]|[";\\]/g;
 
@@ -33,11 +34,10 @@ export function mutate(
     else if (handler !== 'header' && handler !== 'cookie')
       return { fault: `the mutator ${quote(handler)} is unknown` };
     else {
-      const templates = valueAt(config, [`${handler}s`]) ?? {};
-      if (!isRecord(templates) || Object.keys(config ?? {}).some((key) => key !== `${handler}s`))
-        return { fault: `the ${handler} mutator takes only a map named ${handler}s` };
-      const rendered = new Map<string, Header>();
-      for (const [name, template] of Object.entries({ ...DEFAULTS[handler], ...templates })) {
+      const templates = parseTemplates(handler, config);
+      if ('fault' in templates) return templates;
+      const rendered = new Map([[DEFAULT_NAMES[handler], header('oathkeeper')]]);
+      for (const [name, template] of templates) {
         const value = render(template, session, watcher);
         if ('fault' in value) return value;
         rendered.set(name, value);

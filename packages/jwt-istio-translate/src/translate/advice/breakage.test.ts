@@ -1,6 +1,16 @@
 import { unwrap } from '@pureplane/core';
 import { expect, it } from 'vitest';
-import { apiRule, basics, codesOf, issuer, jwt, now, open, strategy } from '../../../test/fixtures.js';
+import {
+  apiRule,
+  basics,
+  codesOf,
+  issuer,
+  jwt,
+  now,
+  open,
+  oryJwt,
+  strategy,
+} from '../../../test/fixtures.js';
 import { translate } from '../../../test/translating.js';
 import { planApiRule } from '../../index.js';
 import { makeGateway, makeService } from '../../testing/index.js';
@@ -100,4 +110,45 @@ it('names the v1beta1 APIRule that its policies shut out', () => {
     { code: 'neighbour-cut-off', message: expect.stringContaining('old') },
   ]);
   expect(warningsOf({ jwtHandler: 'istio' })).toEqual([]);
+});
+
+it.each([
+  [{ name: 'tcp-web' }, ['service-port-tcp']],
+  [{ name: 'http', appProtocol: 'tcp' }, ['service-port-tcp']],
+  [{ name: 'https' }, ['service-port-tcp']],
+  [{ name: 'tcp', appProtocol: 'http' }, []],
+  [{ name: 'web' }, []],
+])('on the port %j warns with %j', (port, codes) => {
+  const service = { ...makeService(), spec: { selector: { app: 'shop' }, ports: [{ port: 8080, ...port }] } };
+  expect(
+    codesOf(translate(apiRule('v2', [jwt('/a')]), { ...options, objects: [service] }), 'warning'),
+  ).toEqual(codes);
+});
+
+const header = (value) => ({ handler: 'header', config: { headers: { 'X-User': value } } });
+const mutating = (...mutators) => oryJwt('/a', 'GET', {}, { mutators });
+const introspecting = (config) => strategy('oauth2_introspection', '/a', 'GET', config);
+
+it.each([
+  [['mutator-undone'], mutating(header('{{ print .Subject }}'), { handler: 'noop' })],
+  [[], mutating({ handler: 'noop' }, header('{{ print .Extra.org.id | upper }}'))],
+  ...['/a\\_b', '/\\pL+', '/\\Qa.b\\E', '/(?U).*x'].map((path) => [
+    ['oathkeeper-path-invalid'],
+    oryJwt(path),
+  ]),
+  [[], strategy('allow', '/a\\_b')],
+  ...[{ token_from: {} }, { token_from: { header: 'a', cookie: 'b' } }, { cache: {} }].map((config) => [
+    ['oathkeeper-config-invalid'],
+    oryJwt('/a', 'GET', config),
+  ]),
+  [['oathkeeper-config-invalid'], introspecting({ jwks_urls: [] })],
+  [['oathkeeper-config-invalid'], introspecting({ retry: { max_delay: 'long' } })],
+  [[], introspecting({ retry: { max_delay: '2s' }, token_from: { cookie: 'id' } })],
+  ...['{{ .Subject', '{{ .User }}', '{{ shout .Subject }}', 7].map((value) => [
+    ['oathkeeper-config-invalid'],
+    mutating(header(value)),
+  ]),
+  [['oathkeeper-config-invalid'], mutating({ handler: 'headers' })],
+])('warns with %j of what Oathkeeper does (%#)', (codes, rule) => {
+  expect(codesOf(translate(apiRule('v1beta1', [rule])), 'warning')).toEqual(codes);
 });

@@ -78,7 +78,6 @@ export function adviseOnOryNeighbours(
         `The v1beta1 APIRule ${quote(owner)} exposes the Pods of the Service ${quote(service.name)} too, and has no policies. These ALLOW policies make its requests get a 403.`,
         "Move all of a workload's APIRules to v2 together.",
       );
-      return;
     }
   }
 }

@@ -1,14 +1,20 @@
 import { apiRuleKeyOf, isGlob } from '@pureplane/apirule-convert/internal';
 import { quote } from '@pureplane/core/internal';
 import { hasOther } from '../../cluster/tenancy.js';
+import { isTokenHandler, readTokenConfig } from '../../oathkeeper/config.js';
+import { parseTemplates } from '../../oathkeeper/templates.js';
+import { urlRegex } from '../../oathkeeper/url-regex.js';
 import type { Context } from '../context.js';
-import { type Exposure, rulePath } from '../exposure/exposure.js';
+import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
 import { findWorkloads } from '../objects/workloads.js';
 import { regexesMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
+
+const MUTATORS = ['noop', 'header', 'cookie', 'id_token', 'hydrator'];
 
 /** Warns where requests that a v1beta1 APIRule admits will be refused all the same. */
 export function adviseOnOathkeeper(exposure: Exposure, context: Context): void {
   warnOfOverlaps(exposure, context);
+  for (const rule of exposure.rules) warnOfFailures(rule, context);
   if (exposure.translator !== 'ory') return;
   const self = apiRuleKeyOf(exposure.apiRule);
   for (const { service, rules, tenancies } of findWorkloads(exposure, context)) {
@@ -18,6 +24,46 @@ export function adviseOnOathkeeper(exposure: Exposure, context: Context): void {
       rulePath(rules[0]),
       `Another APIRule puts ALLOW policies on the Service ${quote(service.name)}, and this one gets none, so its requests get a 403.`,
       "Move all of a workload's APIRules to v2 together.",
+    );
+  }
+}
+
+/** Warns of what Oathkeeper takes without a word, and fails on only when a request comes. */
+function warnOfFailures(rule: ExposedRule, { report }: Context): void {
+  if (rule.access.via !== 'oathkeeper') return;
+  const { authenticators, mutators } = rule.access;
+  if (urlRegex(`<${rule.path}>`) === undefined) {
+    report.warning(
+      'oathkeeper-path-invalid',
+      rulePath(rule, 'path'),
+      `Oathkeeper cannot compile this expression, and then answers 500 to ${rule.methods.join(', ')} on every host of the cluster that it serves.`,
+      'Do without \\_, \\pL, \\Q and (?U): write _ by itself, \\p{L}, a backslash before each sign, and *? for a lazy repetition.',
+    );
+  }
+  const warn = (fault: string, ...at: (string | number)[]): void =>
+    report.warning(
+      'oathkeeper-config-invalid',
+      rulePath(rule, ...at, 'config'),
+      `Oathkeeper answers 500 to the requests that get here, since ${fault}.`,
+      'Correct the config.',
+    );
+  for (const [index, { handler, config = {} }] of authenticators.entries()) {
+    const read = isTokenHandler(handler) ? readTokenConfig(handler, config) : {};
+    if ('fault' in read) warn(`${read.fault}`, 'accessStrategies', index);
+  }
+  for (const [index, { handler, config }] of mutators.entries()) {
+    const parsed = handler === 'header' || handler === 'cookie' ? parseTemplates(handler, config) : {};
+    if ('fault' in parsed) warn(`${parsed.fault}`, 'mutators', index);
+    if (!MUTATORS.includes(handler)) warn(`it has no mutator ${quote(handler)}`, 'mutators', index);
+  }
+  // After the first noop, mutators write to the request itself, which no later one undoes.
+  const noop = mutators.findIndex(({ handler }) => handler === 'noop');
+  if (noop > 0) {
+    report.warning(
+      'mutator-undone',
+      rulePath(rule, 'mutators', noop),
+      'noop undoes the mutators before it, so the workload gets whatever the client sent under their names.',
+      'Remove the noop mutator.',
     );
   }
 }

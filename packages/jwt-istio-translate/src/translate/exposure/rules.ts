@@ -55,7 +55,7 @@ export function readLegacyAccess(
         'Use noop to have them run, or remove them.',
       );
     }
-    return { ...base, access: context.settle(REROUTING_MUTATOR, at, OPEN, viaOathkeeper) };
+    return { ...base, access: context.settle(REROUTING_MUTATOR, at, false, mutators) ? viaOathkeeper : OPEN };
   }
   if (handler !== 'jwt' || translator === 'ory') return { ...base, access: viaOathkeeper };
 

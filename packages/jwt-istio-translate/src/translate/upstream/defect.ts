@@ -15,3 +15,18 @@ export interface Defect<Subject, Decision> {
   /** Upstream's decision, given ours. */
   upstream(ours: Decision, subject: Subject): Decision;
 }
+
+/** What upstream's decisions depend on in a rule. */
+export interface SeenRule {
+  readonly index: number;
+  readonly path: string;
+  readonly methods: readonly string[];
+  readonly routesAnyMethod: boolean;
+  readonly access: { readonly via: string; readonly jwt?: unknown };
+}
+
+/** What they depend on in a whole APIRule. */
+export interface SeenSpec {
+  readonly translator: 'ory' | 'istio-classic' | 'v2';
+  readonly rules: readonly SeenRule[];
+}

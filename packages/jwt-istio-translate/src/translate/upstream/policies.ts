@@ -1,6 +1,5 @@
 import type { PolicyOperation, RequestAuthentication } from '../../istio/resources.js';
-import type { Exposure } from '../exposure/exposure.js';
-import type { Defect } from './defect.js';
+import type { Defect, SeenSpec } from './defect.js';
 
 const EXCLUDED = 'The path is excluded from this rule, so the earlier rule decides.';
 
@@ -56,7 +55,7 @@ export const BYPASSED_AUTHORIZER: Defect<undefined, HostScope> = {
   upstream: () => ({}),
 };
 
-export const MISSING_POLICY_IN_ERA: Defect<Exposure, boolean> = {
+export const MISSING_POLICY_IN_ERA: Defect<SeenSpec, boolean> = {
   code: 'upstream-policy-missing',
   flaw: 'writes no policy without a jwt rule, so these paths get a 403 once another APIRule protects the workload',
   instead: 'Each rule gets a policy.',

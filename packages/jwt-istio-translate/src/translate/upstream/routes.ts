@@ -1,9 +1,9 @@
+import type { Handler } from '@pureplane/apirule-convert';
 import { hint, option } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import type { StringMatch } from '../../istio/resources.js';
-import type { ExposedRule, Exposure, OathkeeperAccess } from '../exposure/exposure.js';
 import { templateToRegex } from '../paths/route-path.js';
-import type { Defect } from './defect.js';
+import type { Defect, SeenRule, SeenSpec } from './defect.js';
 
 /** A rule that gets a route, and the methods that the route is limited to. */
 export interface RoutedRule {
@@ -11,7 +11,7 @@ export interface RoutedRule {
   readonly methods: readonly string[] | undefined;
 }
 
-export const HIDDEN_ROUTE: Defect<Exposure, RoutedRule[]> = {
+export const HIDDEN_ROUTE: Defect<SeenSpec, RoutedRule[]> = {
   code: 'upstream-route-hidden',
   flaw: "keeps one route per path and lets some routes take every method, so a later rule's requests get a 404 or are handled by an earlier rule, even without their token",
   instead: 'Each rule gets the requests with its own methods.',
@@ -25,7 +25,7 @@ export const HIDDEN_ROUTE: Defect<Exposure, RoutedRule[]> = {
         })),
 };
 
-export const UNESCAPED_LITERAL: Defect<ExposedRule, StringMatch> = {
+export const UNESCAPED_LITERAL: Defect<SeenRule, StringMatch> = {
   code: 'upstream-literal-unescaped',
   flaw: "copies the path's dots, dollars, plus signs and brackets into a regular expression, so the route misses it or takes other paths",
   instead: 'They are escaped.',
@@ -49,18 +49,18 @@ const MISMATCH = {
   remedy: 'Use exact paths or /.*, or move to v2, where /api/{**} is a prefix.',
 } as const;
 
-export const MISMATCHED_ROUTE: Defect<{ path: string; translator: Exposure['translator'] }, StringMatch> = {
+export const MISMATCHED_ROUTE: Defect<{ path: string; translator: SeenSpec['translator'] }, StringMatch> = {
   ...MISMATCH,
   upstream: (_, { path, translator }) =>
     path === '/*' && translator !== 'ory' ? { prefix: '/' } : { regex: path },
 };
 
-export const MISMATCHED_POLICY_PATH: Defect<ExposedRule, string[] | undefined> = {
+export const MISMATCHED_POLICY_PATH: Defect<SeenRule, string[] | undefined> = {
   ...MISMATCH,
   upstream: (_, { path }) => [path === '/.*' ? '/*' : path],
 };
 
-export const MISMATCHED_RULE_PATH: Defect<ExposedRule, string> = {
+export const MISMATCHED_RULE_PATH: Defect<SeenRule, string> = {
   ...MISMATCH,
   upstream: (_, { path }) => path,
 };
@@ -74,15 +74,16 @@ export const EXPANDED_HEADER: Defect<string, string> = {
   upstream: (_, written) => written,
 };
 
-export const REROUTING_MUTATOR: Defect<OathkeeperAccess, ExposedRule['access']> = {
+/** The decision is whether the route goes to Oathkeeper. */
+export const REROUTING_MUTATOR: Defect<readonly Handler[], boolean> = {
   code: 'upstream-mutator-reroutes',
   flaw: 'sends an allow or no_auth rule that has mutators to Oathkeeper, which answers 404 or 500',
   instead: 'The route goes to the Service, and the mutators are ignored.',
   remedy: 'Remove the mutators, or use noop.',
-  upstream: (ours, viaOathkeeper) => (viaOathkeeper.mutators.length > 0 ? viaOathkeeper : ours),
+  upstream: (_, mutators) => mutators.length > 0,
 };
 
-export const DROPPED_AUTHENTICATOR: Defect<Exposure, OathkeeperAccess['authenticators']> = {
+export const DROPPED_AUTHENTICATOR: Defect<SeenSpec, readonly Handler[]> = {
   code: 'upstream-authenticator-dropped',
   flaw: 'routes to Oathkeeper but, with the Istio handler, gives it only noop and oauth2_introspection, so other strategies get a 404',
   instead: 'The Rule has every strategy.',

@@ -1,4 +1,4 @@
-import { escapeRegex } from '../../istio/text-forms.js';
+import { escapeRegex } from '../istio/text-forms.js';
 
 // Oathkeeper matches with regexp2, a port of .NET's engine. These are its differences from RE2.
 
