@@ -1,24 +1,24 @@
-import { afterAll, expect, it } from 'vitest';
-import { readData } from '../support/conformance-data.js';
+import { expect, it } from 'vitest';
+import { readVectors } from '../../jwt-istio-translate/test/recordings.js';
+import { inBatches } from './batches.js';
 import { runTrials } from './harness/mesh.js';
-import { startPilot } from './harness/pilot.js';
 import { toExpectation, toTrial } from './recording.js';
 
-const pilot = startPilot();
-afterAll(() => pilot.stop());
-
-it('gives the recorded answers', async () => {
-  const recordings = JSON.parse(readData('istio/recorded-mesh.json'));
-  for (let start = 0; start < recordings.length; start += 20) {
-    const batch = recordings.slice(start, start + 20);
+// `pnpm test` replays these on the simulator. Here they show that the harness and the recordings agree.
+it.each(['recorded-mesh', 'recorded-differences'])('the proxies give the answers of %s', async (file) => {
+  const recordings = readVectors(file);
+  await inBatches([...recordings.keys()], async (pilot, indexes) => {
+    const batch = indexes.map((index) => recordings[index]);
     const answers = await runTrials(
       pilot,
       batch.map((recording) => toTrial(recording, new Date())),
     );
-    for (const [i, { name, requests }] of batch.entries())
-      for (const [j, { expect: expected, ...request }] of requests.entries())
-        expect
-          .soft(toExpectation(answers[i][j], expected), `${name}: ${JSON.stringify(request)}`)
-          .toEqual(expected);
-  }
+    for (const [index, { name, requests }] of batch.entries()) {
+      const expected = requests.map((request) => request.expect);
+      expect(
+        answers[index].map((answer, at) => toExpectation(answer, expected[at])),
+        name,
+      ).toEqual(expected);
+    }
+  });
 });

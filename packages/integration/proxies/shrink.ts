@@ -1,7 +1,7 @@
 import type { FieldPath } from '@pureplane/core';
-import { isRecord } from '@pureplane/core/internal';
 import { type Comparison, compareMeshes, shapeFor, simulate } from './compare.js';
 import type { Pilot } from './harness/pilot.js';
+import { pathsIn, without } from './parts.js';
 import { type RecordedRequest, type Recording, toExpectation, toTrial } from './recording.js';
 
 /** Members without which an object or a request means nothing, or that the harness would make up. */
@@ -9,11 +9,6 @@ const NEEDED =
   /^(?:objects\.\d+\.(?:apiVersion|kind|spec|data|data\.mesh|metadata|metadata\.name(?:space)?)|requests\.0(?:\.(?:method|host|path|sourceIp|gatewayIp|token\.claims|token\.location.*))?)$/;
 const KEPT_WHOLE = /\.(?:listeners\.\d+\.tls|addresses)(?:\.|$)/;
 const WORKLOAD_KINDS = ['Service', 'Pod', 'Deployment', 'StatefulSet'];
-
-function pathsIn(value: unknown, at: FieldPath): FieldPath[] {
-  const entries = Array.isArray(value) ? [...value.entries()] : isRecord(value) ? Object.entries(value) : [];
-  return entries.flatMap(([key, member]) => [[...at, key], ...pathsIn(member, [...at, key])]);
-}
 
 /** The parts that may be taken out, at one depth. */
 function removable({ objects, requests }: Recording, depth: number): FieldPath[] {
@@ -28,21 +23,6 @@ function removable({ objects, requests }: Recording, depth: number): FieldPath[]
       ![NEEDED, KEPT_WHOLE].some((kept) => kept.test(path.join('.')))
     );
   });
-}
-
-function without(recording: Recording, paths: FieldPath[]): Recording {
-  const gone = new Set(paths.map((path) => path.join('\n')));
-  function prune(value: unknown, at: string): unknown {
-    if (Array.isArray(value))
-      return value.flatMap((item, index) => (gone.has(at + index) ? [] : [prune(item, `${at}${index}\n`)]));
-    if (!isRecord(value)) return value;
-    return Object.fromEntries(
-      Object.entries(value).flatMap(([key, member]) =>
-        gone.has(at + key) ? [] : [[key, prune(member, `${at}${key}\n`)]],
-      ),
-    );
-  }
-  return JSON.parse(JSON.stringify(prune(recording, '')));
 }
 
 /** Takes parts out of a mesh, the large ones first, for as long as the request still gets a wrong answer of the same kind. */

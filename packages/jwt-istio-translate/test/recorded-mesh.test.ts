@@ -7,6 +7,6 @@ it('has every recording', () => {
   expect([meshes.length, meshes.flatMap(({ requests }) => requests).length]).toEqual([137, 1598]);
 });
 
-it.each(meshes)('answers as Envoy did: $name', async (mesh) => {
+it.each([...meshes, ...readVectors('recorded-differences')])('answers as Envoy did: $name', async (mesh) => {
   expect((await replayMesh(mesh)).filter(({ verdict }) => verdict !== 'agreed')).toEqual([]);
 });

@@ -203,8 +203,12 @@ function makeSettings(dice: Dice): Manifest[] {
 
 /** The parts of a random mesh. */
 export function draftMesh(dice: Dice): Draft[] {
+  // Gateway API's listeners select namespaces by their labels.
+  const hasGatewayApi = dice.chance(0.3);
   const valid = [
-    ...['demo', 'other'].flatMap((name) => dice.maybe(0.3, () => makeNamespace(dice, name))),
+    ...['demo', 'other'].flatMap((name) =>
+      dice.maybe(hasGatewayApi ? 0.85 : 0.2, () => makeNamespace(dice, name)),
+    ),
     ...makeWorkload(dice, 'demo', 'shop'),
     ...makeWorkload(dice, 'demo', 'admin'),
     ...makeWorkload(dice, 'other', 'cart'),
@@ -214,7 +218,7 @@ export function draftMesh(dice: Dice): Draft[] {
     ...valid.map((object) => () => object),
     ...draftGateways(dice),
     ...draftRoutes(dice),
-    ...dice.maybe(0.3, () => draftGatewayApi(dice)).flat(),
+    ...(hasGatewayApi ? draftGatewayApi(dice) : []),
     ...dice.some(0, 4, (index) => draftPolicy(dice, `policy-${index}`)),
     ...dice.some(0, 3, (index) => draftGuard(dice, 'RequestAuthentication', `jwt-${index}`)),
     ...dice

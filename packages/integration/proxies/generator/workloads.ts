@@ -64,7 +64,15 @@ export function makeWorkload(dice: Dice, namespace: string, app: string): Manife
 /** A Namespace, most often with injection. */
 export function makeNamespace(dice: Dice, name: string): Manifest {
   const enabled = { 'istio-injection': 'enabled' };
-  const labels = dice.pick<Labels>([enabled, enabled, enabled, {}, { 'istio-injection': 'disabled' }]);
+  const labels = dice.pick<Labels>([
+    enabled,
+    enabled,
+    enabled,
+    enabled,
+    enabled,
+    {},
+    { 'istio-injection': 'disabled' },
+  ]);
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } };
 }
 

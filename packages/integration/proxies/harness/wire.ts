@@ -3,7 +3,7 @@ import { connect as connectTls, createSecureContext, type SecureContext } from '
 import type { Credential } from './pilot.js';
 import type { Address } from './static-config.js';
 
-/** An HTTP/1.1 request or response. Repeated headers are joined with a comma. */
+/** An HTTP/1.1 request or response. Repeated headers are joined. */
 export interface Message {
   line: string;
   headers: Record<string, string>;
@@ -32,7 +32,7 @@ export function readMessages(
     for (const field of fields) {
       const colon = field.indexOf(':');
       const [name, value] = [field.slice(0, colon).toLowerCase(), field.slice(colon + 1).trim()];
-      headers[name] = name in headers ? `${headers[name]},${value}` : value;
+      headers[name] = name in headers ? `${headers[name]}${name === 'cookie' ? '; ' : ','}${value}` : value;
     }
     const body = text.slice(end + 4);
     if (hasBody() && body.length < Number(headers['content-length'] ?? 0)) return;

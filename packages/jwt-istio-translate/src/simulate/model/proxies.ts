@@ -44,6 +44,8 @@ export interface Provider {
   readonly keySet: string;
   readonly isDiscovered: boolean;
   readonly locations: readonly TokenLocation[];
+  /** The same, in the order in which Envoy checks what it finds there. */
+  readonly checkOrder: readonly TokenLocation[];
   readonly doubts: readonly Unknown[];
 }
 
@@ -139,17 +141,25 @@ function isDryRun({ object }: Policy): boolean {
   return /^(?:1|[tT]|true|True|TRUE)$/.test(object.metadata.annotations?.['istio.io/dry-run'] ?? '');
 }
 
+/** Envoy collects tokens from headers, then parameters, then cookies, each by name, and takes them from the end. */
+function sortKeyOf(location: TokenLocation): string {
+  if ('header' in location) return `0${location.header}${location.prefix ?? ''}`;
+  return 'query' in location ? `1${location.query}` : `2${location.cookie}`;
+}
+
 function providersOf(resource: Authentication): Provider[] {
   return (resource.spec.jwtRules ?? []).map((rule, index) => {
     const path = ['spec', 'jwtRules', index];
     const keySet = rule.jwks || rule.jwksUri || rule.jwks_uri;
+    const locations = istioLocations(rule);
     return {
       source: { resource, path },
       rule,
       issuer: rule.issuer ? exactPattern(rule.issuer) : undefined,
       keySet: keySet ?? `${rule.issuer?.replace(/\/$/, '')}/.well-known/openid-configuration`,
       isDiscovered: !keySet,
-      locations: istioLocations(rule),
+      locations,
+      checkOrder: locations.toSorted((a, b) => compareUtf8(sortKeyOf(b), sortKeyOf(a))),
       doubts: unreadUnder(resource, ...path),
     };
   });

@@ -144,6 +144,11 @@ export class VirtualHosts {
       .sort((a, b) => rank(a) - rank(b));
   }
 
+  /** Istio makes a VirtualService of HTTPRoutes, to which the mesh's default for `exportTo` applies. */
+  private isShown(route: HttpRoute, namespace: string): boolean {
+    return isExported(this.settings.config.defaultVirtualServiceExportTo ?? [], route.namespace, namespace);
+  }
+
   /** Istio merges a listener's HTTPRoutes by the hostname that they name, and then treats each such set as one object. */
   private fromHttpRoutes(
     server: Server,
@@ -166,6 +171,7 @@ export class VirtualHosts {
     const order = ([hostname, [oldest]]: [string, HttpRoute[]]): string =>
       `${Number(oldest?.namespace !== server.workload.namespace)} ${oldest?.object.metadata.creationTimestamp ?? '~'} ${hostname}`;
     return [...byHostname]
+      .filter(([, [oldest]]) => oldest && this.isShown(oldest, server.workload.namespace))
       .sort((a, b) => compareUtf8(order(a), order(b)))
       .map(([, routes]) => httpRoutes(routes, this.inventory, true));
   }
@@ -181,6 +187,7 @@ export class VirtualHosts {
     routers.sort(byAge);
     const onService = routers
       .filter((router) => isOfType(router, 'gateway.networking.k8s.io/HTTPRoute'))
+      .filter((route) => this.isShown(route, caller.namespace))
       .filter((route) =>
         parentServicesOf(route).some(
           (parent) =>

@@ -150,7 +150,9 @@ function hasHeader(
   watchHeader(call, name, pattern, watcher);
   const value = headerOf(call, name);
   if (value === undefined) {
-    if (!isEmptyIfMissing || pattern.test('') !== true) return false;
+    // Where no gateway has set the protocol, the first sidecar does.
+    const standIn = name === 'x-forwarded-proto' ? 'http' : isEmptyIfMissing ? '' : undefined;
+    if (standIn === undefined || pattern.test(standIn) !== true) return false;
     watchHeader(call, name, PRESENT, watcher);
     return true;
   }

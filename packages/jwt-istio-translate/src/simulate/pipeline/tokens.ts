@@ -46,14 +46,19 @@ export function* authenticate(providers: readonly Provider[], facts: Facts): Ste
   for (const provider of providers) {
     const found: { location: TokenLocation; jwt: Jwt }[] = [];
     let refusal: Refusal | undefined;
-    // Envoy takes the tokens that it found from the end, and stops at a bad one.
-    for (const location of provider.locations.toReversed()) {
+    for (const location of provider.checkOrder) {
       const prefix = 'header' in location ? (location.prefix ?? '') : '';
       const token = tokenAt(call, location, prefix, (text) => afterPrefix(text, prefix), world.watcher);
       if (token === undefined) continue;
       const checked = isUnknown(token) ? token : yield* checkToken(provider, token, world);
       if (isUnknown(checked)) return undetermined(checked, provider.source);
       if ('body' in checked) {
+        // Envoy has removed the good token by then, and with several providers it looks once more.
+        if (providers.length > 1 && found.some((good) => isSameHeader(good.location, location)))
+          return undetermined(
+            { unknown: 'what Envoy makes of a header that it reads twice, with a good token and a bad one' },
+            provider.source,
+          );
         refusal = { provider, location, failure: checked };
         break;
       }
@@ -75,6 +80,10 @@ export function* authenticate(providers: readonly Provider[], facts: Facts): Ste
   if (first === undefined) return { call, identities: [] };
   const isTelling = ({ failure }: Refusal): boolean => failure.body !== UNKNOWN_ISSUER.body;
   return refuse(isTelling(first) ? first : (refusals.findLast(isTelling) ?? first), providers, facts);
+}
+
+function isSameHeader(one: TokenLocation, other: TokenLocation): boolean {
+  return 'header' in one && 'header' in other && one.header === other.header;
 }
 
 function refuse(
@@ -182,11 +191,26 @@ function* checkSignature(
     return { ...wrong, body: "Jwks doesn't have key to match kid or alg from Jwt" };
   let unknown: Unknown | undefined;
   for (const key of candidates) {
-    const verified = yield* settled(world.verify(jwt, key));
+    const verified = yield* settled(world.verify(asEnvoyReads(jwt), key));
     if (verified === true) return jwt;
     if (verified !== false) unknown = verified;
   }
   return unknown ?? wrong;
+}
+
+/** The length of an ECDSA signature in Base64, by that of one with a byte too many. */
+const ECDSA_LENGTHS: Readonly<Record<number, number>> = { 87: 86, 130: 128, 178: 176 };
+
+/** Envoy passes over spaces in a signature, and cuts one of ECDSA in halves, which loses an odd last byte. */
+function asEnvoyReads(jwt: Jwt): Jwt {
+  const start = jwt.text.lastIndexOf('.') + 1;
+  const written = jwt.text.slice(start);
+  const signature = written.replace(/\s/g, '');
+  const kept = signature.slice(
+    0,
+    String(jwt.header.alg).startsWith('ES') ? ECDSA_LENGTHS[signature.length] : undefined,
+  );
+  return kept === written ? jwt : { ...jwt, text: jwt.text.slice(0, start) + kept };
 }
 
 /** What Envoy says of a token's header, if it minds anything. */
