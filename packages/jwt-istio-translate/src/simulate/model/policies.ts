@@ -1,3 +1,4 @@
+import { ownerKeyOf } from '@pureplane/apirule-convert/internal';
 import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
@@ -94,7 +95,8 @@ export function findUnloadable(policy: Policy): Unknown[] {
   const index = (policy.spec.rules ?? []).findIndex(({ to = [] }) =>
     to.some(({ operation }) => operation?.paths?.some(isBroken) || operation?.notPaths?.some(isBroken)),
   );
-  if (index < 0) return [];
+  // For the policy of an APIRule, translation reports that, at the path that the user wrote.
+  if (index < 0 || ownerKeyOf(policy.object) !== undefined) return [];
   const unknown = `what the proxy had before: ${formatRef(policy.ref)} has a path template with "//", which it cannot load`;
   return [{ unknown, source: { resource: policy, path: ['spec', 'rules', index] } }];
 }
