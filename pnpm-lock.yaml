@@ -96,6 +96,9 @@ importers:
       '@scure/base':
         specifier: ^2.4.0
         version: 2.4.0
+      fast-json-patch:
+        specifier: ^3.1.1
+        version: 3.1.2
       yaml:
         specifier: ^2.9.1
         version: 2.9.1

@@ -15,7 +15,7 @@ export {
 } from './crd/storage.js';
 export { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from './limits.js';
 export { detectJwtHandler } from './migration/jwt-handler.js';
-export { migrateApiRule } from './migration/migrate.js';
+export { type MigrationResult, migrateApiRule } from './migration/migrate.js';
 export type { MigrateApiRuleOptions } from './migration/options.js';
 export { isOwnedBy } from './model/ownership.js';
 export type { AdmissionReview } from './reviews/admission-review.js';

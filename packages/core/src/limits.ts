@@ -66,3 +66,10 @@ export function limitExceeded<Name extends string>(
     ...hintMembers(hint`Reduce the input, or raise ${limitOption(name)} if you trust it.`),
   };
 }
+
+/** The limits for reading an object again that an index has bounded already. */
+export const UNLIMITED: Readonly<Limits> = /* @__PURE__ */ (() => ({
+  ...DEFAULT_LIMITS,
+  maxDepth: Infinity,
+  maxValues: Infinity,
+}))();

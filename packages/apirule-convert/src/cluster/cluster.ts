@@ -5,6 +5,7 @@ import {
   getOwn,
   isRecord,
   kindFilter,
+  remember,
   type Selection,
   selectObjects,
   succeed,
@@ -20,6 +21,7 @@ export const CLUSTER_KINDS = {
   Gateway: 'networking.istio.io',
   VirtualService: 'networking.istio.io',
   ExternalGateway: 'gateway.kyma-project.io',
+  APIRule: 'gateway.kyma-project.io',
 } as const;
 
 /** The kinds that validation and translation look up. */
@@ -55,6 +57,7 @@ function indexBy(
 /** The look-ups of validation in the objects that a caller gave. Each is built on first use. */
 export class Cluster {
   readonly objects: Selection;
+  readonly #wholes = new Map<unknown, unknown>();
   #byName: Map<string, ClusterObject[]> | undefined;
   #podsByLabel: Map<string, ClusterObject[]> | undefined;
   #byHost: Map<string, ClusterObject[]> | undefined;
@@ -95,6 +98,12 @@ export class Cluster {
       (object) => new Set(textsAt(object, ['spec', 'hosts'])),
     );
     return this.#byHost.get(host) ?? [];
+  }
+
+  /** What `derive` makes of the whole cluster, worked out once however many APIRules ask. */
+  deriveOnce<T>(derive: (cluster: Cluster) => T): T;
+  deriveOnce(derive: (cluster: Cluster) => unknown): unknown {
+    return remember(this.#wholes, derive, () => derive(this));
   }
 
   /** What `derive` makes of one of the objects, worked out once however many APIRules ask. */

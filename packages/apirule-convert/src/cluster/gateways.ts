@@ -48,7 +48,8 @@ export function findGateway(
     : { field: 'gateway', namespace, name, gateway: found, isFound: found !== undefined };
 }
 
-function serversOf(gateway: ClusterObject | undefined): unknown[] {
+/** The servers of an Istio Gateway, which may hold anything. */
+export function serversOf(gateway: ClusterObject | undefined): unknown[] {
   const servers = valueAt(gateway, ['spec', 'servers']);
   return Array.isArray(servers) ? servers : [];
 }

@@ -20,7 +20,13 @@ import type { ApiRuleCode } from '../codes.js';
 import { findFaults } from '../schema/check.js';
 import { DEFINITIONS } from '../schema/definitions.js';
 import { SAVED_FIELDS_ANNOTATION } from '../schema/names.js';
-import { openEnvelope, readContent, readMetadata, warnOfUnknownFields } from '../schema/read.js';
+import {
+  findUnknownFields,
+  openEnvelope,
+  readContent,
+  readMetadata,
+  warnOfUnknownFields,
+} from '../schema/read.js';
 import type { ApiRule, ApiRuleOf, ApiRuleVersion } from '../schema/types.js';
 import { API_RULE_VERSIONS, parseVersion, versionOf } from '../schema/versions.js';
 import { annotationPath } from './context.js';
@@ -72,7 +78,7 @@ export function convertApiRule(
   const metadata = readMetadata(envelope.value, limits);
   if (!metadata.ok) return metadata;
   const { apiRule, faults } = readContent(envelope.value, metadata.value, limits, true);
-  if (faults.length > 0) return fail(faults);
+  if (faults.length > 0) return fail([...faults, ...findUnknownFields(input)]);
   if (!checkComplete(apiRule, diagnostics)) return fail(diagnostics);
   warnOfUnknownFields(envelope.value, createReporter(diagnostics, refOf(apiRule)).warning);
   const converted = convert(apiRule, to, limits, diagnostics);

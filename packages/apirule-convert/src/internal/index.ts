@@ -9,18 +9,14 @@ export {
   expandLegacyHost,
   findGateway,
 } from '../cluster/gateways.js';
+export { resolveHosts } from '../cluster/hosts.js';
 export { checkSidecars, hasSidecar } from '../cluster/sidecar.js';
 export { toOriginalVersion, toVersion } from '../conversion/route.js';
+export { liftV1alpha1 } from '../migration/v1alpha1.js';
 export {
   readJwtConfig,
   readMutatorConfig,
 } from '../model/handler-config.js';
-export {
-  LEGACY_OWNER_LABEL,
-  MIGRATION_STEP_ANNOTATION,
-  OWNER_NAME_LABEL,
-  OWNER_NAMESPACE_LABEL,
-} from '../schema/names.js';
 export { apiRuleKeyOf, isOwnedBy, namespaceOf, ownerKeyOf } from '../model/ownership.js';
 export { ANY_TEXT, expandRegex, isGlob, LOOSE_DOT } from '../model/path-regex.js';
 export {
@@ -30,9 +26,15 @@ export {
   templatesOverlap,
 } from '../model/path-template.js';
 export { serviceOf } from '../model/service.js';
-export { API_GROUP, isV2Family, versionOf } from '../schema/versions.js';
 export { MAX_DURATION_SECONDS, parseSchemaDuration } from '../schema/duration.js';
+export {
+  LEGACY_OWNER_LABEL,
+  MIGRATION_STEP_ANNOTATION,
+  OWNER_NAME_LABEL,
+  OWNER_NAMESPACE_LABEL,
+} from '../schema/names.js';
 export { parseCopy } from '../schema/parse.js';
 export { readApiRule } from '../schema/read.js';
+export { API_GROUP, isV2Family, versionOf } from '../schema/versions.js';
 export { checkApiRule } from '../validation/check.js';
 export { formatValidationStatus } from '../validation/status-text.js';

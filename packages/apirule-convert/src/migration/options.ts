@@ -1,4 +1,4 @@
-import type { LimitOptions } from '@pureplane/core';
+import type { LimitOptions, Objects } from '@pureplane/core';
 import type { Reporter } from '@pureplane/core/internal';
 import { FLAG, type OptionRules, oneOf } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
@@ -7,10 +7,14 @@ import type { JwtHandler, RuleV2 } from '../schema/types.js';
 
 /** Options of `migrateApiRule`: what only the owner of an APIRule knows. Each is used only where it is needed. */
 export interface MigrateApiRuleOptions extends LimitOptions<ApiRuleLimits> {
-  /** The cluster's toggle. By default `istio` if a `jwt` config is written for Istio, else `ory`. */
+  /** The cluster's other APIRules, Services and ConfigMaps, to tell which APIRules the migration shuts out. */
+  readonly objects?: Objects | undefined;
+  /** The cluster's toggle. By default what `objects` say, else `istio` if a `jwt` config is written for Istio, else `ory`. */
   readonly jwtHandler?: JwtHandler | undefined;
   /** The issuer for an Ory config that names none: one for all, or one for each JWKS URL. */
   readonly issuer?: string | Readonly<Record<string, string>> | undefined;
+  /** The issuer of each JWKS URL. It is used for that key set only, and goes before `issuer`. */
+  readonly issuers?: Readonly<Record<string, string>> | undefined;
   /** The keys for an Ory config that names none. */
   readonly jwksUri?: string | undefined;
   /** The Istio extension provider that takes over introspection, other Ory authenticators and token mutators. */

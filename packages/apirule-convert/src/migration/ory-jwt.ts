@@ -69,10 +69,14 @@ function pairIssuers(
     );
     return undefined;
   }
+  const forAll = typeof options.issuer === 'string' ? options.issuer : undefined;
+  const namedFor = (url: string): string | undefined =>
+    getOwn(options.issuers, url) ??
+    (typeof options.issuer === 'object' ? getOwn(options.issuer, url) : undefined);
   const issuersOf = (url: string): string[] => {
-    if (typeof options.issuer === 'string') return trusted.length > 0 ? trusted : [options.issuer];
-    const named = getOwn(options.issuer, url);
-    return named !== undefined && (trusted.length === 0 || trusted.includes(named)) ? [named] : trusted;
+    const named = namedFor(url);
+    if (trusted.length > 0) return named !== undefined && trusted.includes(named) ? [named] : trusted;
+    return [named ?? forAll ?? []].flat();
   };
   const hasIssuers =
     urls.length > 0
@@ -94,6 +98,15 @@ function pairIssuers(
     );
   }
   if (urls.length === 0 || !hasIssuers) return undefined;
+  for (const url of urls.filter((each) => trusted.length === 0 && namedFor(each) === undefined)) {
+    const message = `The keys at ${quote(url)} are taken to be those of the issuer ${quote(forAll ?? '')}.`;
+    report.info(
+      'issuer-assumed',
+      [...at, 'jwks_urls'],
+      message,
+      'If they are another’s, name the issuer of each key set.',
+    );
+  }
   const pairs = urls.flatMap((jwksUri) => issuersOf(jwksUri).map((issuer) => ({ issuer, jwksUri })));
   if (urls.length > 1 && pairs.length > urls.length) {
     report.warning(

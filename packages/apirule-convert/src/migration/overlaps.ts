@@ -37,6 +37,8 @@ function pathsMayOverlap(a: Source, b: Source): boolean {
 /** Whether an earlier route took a rule's requests whatever their method, or kept it from getting a route. */
 function isCaptured(source: Source, earlier: readonly Source[], { jwtHandler }: Migration): boolean {
   return earlier.some((other) => {
+    // Any route to Oathkeeper served its Rules, which it matched by itself.
+    if (other.enforcer === 'oathkeeper' && source.enforcer === 'oathkeeper') return false;
     const hadNoMethodMatch = jwtHandler === 'ory' && other.enforcer === 'oathkeeper';
     return other.rule.path === source.rule.path || (hadNoMethodMatch && pathsMayOverlap(other, source));
   });

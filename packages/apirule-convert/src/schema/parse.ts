@@ -23,7 +23,10 @@ import { DEFINITIONS } from './definitions.js';
 import { fillOwners, pruneAndCheckMetadata } from './metadata.js';
 import { type Envelope, openEnvelope, readContent, readMetadata } from './read.js';
 import type { ApiRule, ValidApiRule } from './types.js';
+import { originalVersionOf } from './versions.js';
 
+const LEGACY_VIEW_HINT =
+  'This is a view of an APIRule that is still v1beta1, and cannot show its rules. Migrate it.';
 const ROOT_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
 
 /**
@@ -65,6 +68,7 @@ export function parseCopy(json: unknown, limits: Limits): Result<ApiRule, ApiRul
   const object = refOf(isKubernetesObject(json) ? json : apiRule);
   const report = createReporter(diagnostics, object);
   const skipsCel = faults.some(blocksCel);
+  const isLegacyView = envelope.value.version !== 'v1beta1' && originalVersionOf(apiRule) === 'v1beta1';
   const rejected = new Set<string>();
   for (const { code, path, message, hint } of faults) {
     const place = JSON.stringify(path);
@@ -80,7 +84,12 @@ export function parseCopy(json: unknown, limits: Limits): Result<ApiRule, ApiRul
       );
     } else if (!rejected.has(place)) {
       rejected.add(place);
-      report.error(code, path, message, hint);
+      report.error(
+        code,
+        path,
+        message,
+        isLegacyView && path.join() === 'spec,rules' ? LEGACY_VIEW_HINT : hint,
+      );
     }
   }
   return conclude(apiRule, diagnostics);

@@ -1,5 +1,13 @@
-import { DEFAULT_LIMITS, type Diagnostic, type FieldPath, type Limits } from '@pureplane/core';
-import { CappedList, compareUtf8, isRecord, limitExceeded, quote, setOwn } from '@pureplane/core/internal';
+import type { Diagnostic, FieldPath, Limits } from '@pureplane/core';
+import {
+  CappedList,
+  compareUtf8,
+  isRecord,
+  limitExceeded,
+  quote,
+  setOwn,
+  UNLIMITED,
+} from '@pureplane/core/internal';
 import {
   type ArrayField,
   describeTypeFault,
@@ -188,12 +196,6 @@ function readAnyJson(value: unknown, reading: Reading): unknown {
   if (Array.isArray(value)) return readItems(value, readAnyJson, reading);
   return isPlain(value) ? readSorted(value, readAnyJson, reading) : refuse(reading, 'Expected a JSON value.');
 }
-
-const UNLIMITED: Limits = /* @__PURE__ */ (() => ({
-  ...DEFAULT_LIMITS,
-  maxDepth: Infinity,
-  maxValues: Infinity,
-}))();
 
 /** A copy of a typed value as Go would write it: only the members of `field`, in order, and no empty optional list. */
 export function normalize<F extends ObjectField>(field: F, value: Infer<F>): Infer<F> {

@@ -21,7 +21,15 @@ import { findFaults } from './check.js';
 import { DEFINITIONS } from './definitions.js';
 import { type ReadCode, readField, startReading } from './read-field.js';
 import type { ApiRule, ApiRuleVersion } from './types.js';
-import { API_GROUP, API_RULE_VERSIONS, apiVersionOf, assemble, KIND, parseApiVersion } from './versions.js';
+import {
+  API_GROUP,
+  API_RULE_VERSIONS,
+  apiVersionOf,
+  assemble,
+  KIND,
+  parseApiVersion,
+  V1ALPHA1,
+} from './versions.js';
 
 /** The codes of {@link readApiRule}. */
 export type ReadApiRuleCode = ReadCode | InputCode | 'kind-unsupported' | 'version-unsupported';
@@ -49,6 +57,9 @@ export function openEnvelope(input: unknown): Result<Envelope, ReadApiRuleCode> 
   const report = createReporter(diagnostics, refOf(input));
   if (kind !== KIND) {
     report.error('kind-unsupported', ['kind'], `The kind is ${quote(kind)}.`, `Pass an ${KIND}.`);
+  } else if (apiVersion === V1ALPHA1) {
+    const message = 'No release serves v1alpha1 any more.';
+    report.error('version-unsupported', ['apiVersion'], message, 'Migrate the manifest to v2.');
   } else {
     const hint = `Use one of ${API_RULE_VERSIONS.map(apiVersionOf).join(', ')}.`;
     report.error(
@@ -111,4 +122,13 @@ export function warnOfUnknownFields(
     'spec',
   ]))
     if (code === 'field-unknown') warn(code, path, message, hint);
+}
+
+/** The same warnings for an APIRule that has failed, since a misspelt field may be the cause. */
+export function findUnknownFields(input: unknown): Diagnostic<'field-unknown'>[] {
+  const diagnostics: Diagnostic<'field-unknown'>[] = [];
+  const envelope = openEnvelope(input);
+  if (envelope.ok && isKubernetesObject(input))
+    warnOfUnknownFields(envelope.value, createReporter(diagnostics, refOf(input)).warning);
+  return diagnostics;
 }

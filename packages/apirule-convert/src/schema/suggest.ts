@@ -1,18 +1,25 @@
-/** Fields that people carry over from another version, and the names that may stand for them in this one. */
-const COUNTERPARTS: readonly (readonly string[])[] = [
-  ['host', 'hosts'],
-  ['mutators', 'request'],
-  ['accessStrategies', 'jwt'],
-  ['noAuth', 'accessStrategies'],
-  ['fromParameters', 'fromParams'],
-];
+import { getOwn } from '@pureplane/core/internal';
+
+const FROM_V1BETA1 = 'Set apiVersion back to gateway.kyma-project.io/v1beta1 and migrate the manifest';
+
+/** Fields that people carry over from another version: a field that shows where they stand, and the remedy. */
+const FOREIGN: Readonly<Record<string, readonly [beside: string, hint: string]>> = {
+  accessStrategies: [
+    'noAuth',
+    `It is a field of v1beta1. ${FROM_V1BETA1}, or write noAuth or jwt in its place.`,
+  ],
+  mutators: ['noAuth', `It is a field of v1beta1. ${FROM_V1BETA1}, or in v2 use request.`],
+  host: ['hosts', 'It is a field of v1beta1. Later versions have a list: did you mean "hosts"?'],
+  hosts: ['host', 'It is a field of v2. Set that apiVersion, or did you mean "host"?'],
+  noAuth: ['accessStrategies', 'It is a field of v2. Set that apiVersion, or use accessStrategies.'],
+  jwt: ['accessStrategies', 'It is a field of v2. Set that apiVersion, or use accessStrategies.'],
+  extAuth: ['methods', 'It is a field of v2. Set that apiVersion.'],
+  request: ['methods', 'It is a field of v2. Set that apiVersion, or in v1beta1 use mutators.'],
+};
 
 /** The known name that `name` was most likely meant to be, if any is close. */
 export function suggest(name: string, known: readonly string[]): string | undefined {
-  const counterpart = COUNTERPARTS.filter((names) => names.includes(name))
-    .flat()
-    .find((other) => known.includes(other));
-  if (counterpart !== undefined) return counterpart;
+  if (name === 'fromParameters' && known.includes('fromParams')) return 'fromParams';
   let best: string | undefined;
   let least = name.length <= 4 ? 2 : 3;
   for (const candidate of known) {
@@ -41,6 +48,10 @@ function distance(a: string, b: string): number {
 
 /** The remedy for a name that is not among the known ones. */
 export function unknownNameHint(name: string, known: readonly string[]): string {
+  const [beside = '', foreign] = getOwn(FOREIGN, name) ?? [];
+  if (foreign && known.includes(beside)) return foreign;
+  if (name === 'host' && known.includes('port'))
+    return 'Only v1alpha1 has the host here. Move it up into spec.';
   const meant = suggest(name, known);
   return meant === undefined ? `Remove it, or use one of: ${known.join(', ')}.` : `Did you mean "${meant}"?`;
 }

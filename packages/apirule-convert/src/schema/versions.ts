@@ -9,6 +9,9 @@ export const API_GROUP = 'gateway.kyma-project.io';
 /** The kind of an APIRule. */
 export const KIND = 'APIRule';
 
+/** The first version. Only a migration reads it. */
+export const V1ALPHA1 = 'gateway.kyma-project.io/v1alpha1';
+
 /** Every version of APIRule, oldest first. */
 export const API_RULE_VERSIONS: readonly ApiRuleVersion[] = /* @__PURE__ */ Object.freeze([
   'v1beta1',

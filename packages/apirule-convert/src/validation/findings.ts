@@ -44,7 +44,7 @@ export class Findings {
   readonly diagnostics: ValidationDiagnostic[] = [];
   readonly cluster: Cluster;
   readonly #object: ObjectRef;
-  readonly #skipped: string[] = [];
+  readonly #told = new Set<string>();
 
   constructor(object: ObjectRef, cluster: Cluster) {
     this.#object = object;
@@ -56,13 +56,13 @@ export class Findings {
     return createReporter(this.diagnostics, this.#object);
   }
 
-  /** Records a failure in upstream's words, to which `detail` may add. */
-  fail(code: ApiRuleCode, place: Place, message: string, remedy: Hint, detail = ''): void {
+  /** Records a failure in upstream's words, unless those are Go's and there are `own` ones. */
+  fail(code: ApiRuleCode, place: Place, message: string, remedy: Hint, own = message): void {
     const upstream = { attribute: attributeOf(place), message };
     this.diagnostics.push({
       code,
       severity: 'error',
-      message: printable(message + detail),
+      message: printable(own),
       path: [...place.path],
       object: this.#object,
       ...hintMembers(remedy),
@@ -70,10 +70,14 @@ export class Findings {
     });
   }
 
+  /** Whether a subject comes up for the first time, so that many rules give one finding. */
+  isFirst(subject: string): boolean {
+    return this.#told.size < this.#told.add(subject).size;
+  }
+
   /** Reports a check as not run, once. */
   skip(check: string, path: FieldPath, reason: string, remedy: Hint): void {
-    if (this.#skipped.includes(check)) return;
-    this.#skipped.push(check);
+    if (!this.isFirst(check)) return;
     this.report.info('check-not-run', path, `The ${check} check was not run, since ${reason}.`, remedy);
   }
 

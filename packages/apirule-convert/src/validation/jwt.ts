@@ -12,7 +12,15 @@ export function checkUri(text: string, place: Place, dialect: Dialect, findings:
   const cause = findUriFault(text);
   if (cause === undefined) return;
   const message = `value is empty or not a valid ${dialect === 'v1beta2' ? 'url' : 'uri'} err=${cause}`;
-  findings.fail('jwt-uri-invalid', place, message, 'Write a full URL, such as https://issuer.example.com.');
+  findings.fail(
+    'jwt-uri-invalid',
+    place,
+    message,
+    'Write a full URL, such as https://issuer.example.com.',
+    text === ''
+      ? 'The URL is empty.'
+      : `This is not a URL${cause.startsWith('invalid URI') ? '' : ` (${cause})`}.`,
+  );
 }
 
 /** Checks the authorizations of an Istio JWT config. `nulls` are the entries that were null in a v1beta1 config. */

@@ -175,6 +175,7 @@ function refuseType(
     place,
     `Can't read json: ${formatPath(fault.path)}: ${fault.message}`,
     'Correct the type of the value.',
+    `In the config, ${formatPath(fault.path) || 'the value'} has the wrong type. ${fault.message}`,
   );
 }
 

@@ -5,7 +5,7 @@ import type { ApiRuleV1beta1, JwtConfig, RuleV1beta1 } from '../schema/types.js'
 import { below, type Findings, type Place } from './findings.js';
 import { checkConsistency } from './jwt.js';
 import { checkMutators, checkStrategies, type LegacyChecks } from './strategies.js';
-import { checkHostIsFree } from './workload.js';
+import { checkHostIsFree, checkPort } from './workload.js';
 
 /** The controller's checks of v1beta1, which are also those of v1beta2. */
 export function checkV1beta1(apiRule: ApiRuleV1beta1, checks: LegacyChecks): void {
@@ -19,7 +19,8 @@ export function checkV1beta1(apiRule: ApiRuleV1beta1, checks: LegacyChecks): voi
   rules.forEach((rule, index) => {
     const at = { path: ['spec', 'rules', index] };
     const service = serviceOf(apiRule, rule);
-    if (service === undefined) {
+    if (service) checkPort(service, [...(rule.service ? at.path : ['spec']), 'service'], findings);
+    else {
       findings.fail(
         'service-missing',
         below(at, 'service'),
@@ -49,7 +50,13 @@ function checkHost(apiRule: ApiRuleV1beta1, findings: Findings): void {
   const written = apiRule.spec?.host;
   const host = written && expandLegacyHost(written, findings.cluster);
   if (written === undefined) {
-    findings.fail('host-missing', { path }, 'Host was nil', 'Add the host to expose.');
+    findings.fail(
+      'host-missing',
+      { path },
+      'Host was nil',
+      'Add the host to expose.',
+      'The APIRule has no host.',
+    );
   } else if (host) {
     checkHostIsFree(apiRule, host, path, 'This host is occupied by another Virtual Service', findings);
   } else if (findings.canCheck('default domain', 'Gateway', path)) {
@@ -68,7 +75,7 @@ function checkDuplicates(rules: readonly RuleV1beta1[], findings: Findings): voi
     for (const method of methods) {
       const earlier = first.get(`${method} ${path}`);
       if (earlier !== undefined) {
-        const detail = `: ${method} ${quote(path)} is in rules[${earlier}] and in rules[${index}].`;
+        const detail = `${method} ${quote(path)} is in rules[${earlier}] and in rules[${index}].`;
         findings.fail(
           'rule-duplicate',
           { path: ['spec', 'rules', index], attribute: '.spec.rules' },

@@ -14,7 +14,7 @@ import type { ApiRuleV2, ApiRuleV2alpha1, JwtConfig, RuleV2 } from '../schema/ty
 import { attributeOf, below, type Findings, type Place } from './findings.js';
 import { checkAuthentications, checkAuthorizations, checkConsistency } from './jwt.js';
 import { findShadowedRules, findUpstreamConflicts, type PathConflict } from './path-conflicts.js';
-import { checkHostIsFree, checkWorkload } from './workload.js';
+import { checkHostIsFree, checkPort, checkWorkload } from './workload.js';
 
 type Subject = ApiRuleV2 | ApiRuleV2alpha1;
 
@@ -109,6 +109,7 @@ function checkRule(apiRule: Subject, rule: RuleV2, at: Place, findings: Findings
       findings,
     );
   }
+  if (service) checkPort(service, [...(rule.service ? at.path : ['spec']), 'service'], findings);
   if (service) checkWorkload(service, at, 'v2', findings);
   else
     findings.fail(
@@ -116,6 +117,7 @@ function checkRule(apiRule: Subject, rule: RuleV2, at: Place, findings: Findings
       at,
       'Failed to execute sidecar injection validation, err: service name is required but missing',
       remedy,
+      'The sidecar cannot be checked, since the rule has no Service.',
     );
   if (extAuth) checkAuthorizers(extAuth.authorizers, below(at, 'extAuth'), findings);
   const misplaced = rule.path.includes(ANY_SEGMENTS) && findMisplacedOperator(parsePathTemplate(rule.path));
@@ -153,6 +155,7 @@ function checkAuthorizers(authorizers: readonly string[], at: Place, findings: F
       providers === 'no-config-map' ? at : list,
       messages[providers],
       'The ConfigMap istio-system/istio must hold Istio’s mesh configuration under the key mesh.',
+      providers === 'malformed' ? 'Istio’s mesh configuration is not valid YAML.' : messages[providers],
     );
     return;
   }
@@ -184,7 +187,7 @@ function checkPathConflicts(rules: readonly RuleV2[], test: PathConflictTest, fi
       { path: ['spec', 'rules', rule, 'path'], attribute: '.spec.rules' },
       message,
       hint,
-      `: rules[${earlier}] takes the requests of rules[${rule}].`,
+      `${message}: rules[${earlier}] takes the requests of rules[${rule}].`,
     );
   }
   if (other.length === 0) return;

@@ -10,15 +10,16 @@ import {
 import { readCluster } from '../cluster/cluster.js';
 import type { ApiRuleCode } from '../codes.js';
 import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from '../limits.js';
-import { readApiRule } from '../schema/read.js';
+import { findUnknownFields, readApiRule } from '../schema/read.js';
 import type { ApiRule, JwtHandler } from '../schema/types.js';
 import { checkApiRule } from './check.js';
+import { checkDeployment } from './deployment.js';
 import type { ValidationDiagnostic } from './findings.js';
 
 /** Options of {@link validateApiRule} and {@link createApiRuleValidator}. */
 export interface ValidateApiRuleOptions extends LimitOptions<ApiRuleLimits> {
   /**
-   * The cluster's Services, Pods, Gateways, ExternalGateways, VirtualServices and ConfigMaps. A check that needs
+   * The cluster's Services, Pods, Gateways, ExternalGateways, VirtualServices, ConfigMaps and other APIRules. A check that needs
    * a kind of which none is given is reported as not run.
    */
   readonly objects?: Objects | undefined;
@@ -68,11 +69,13 @@ export function createApiRuleValidator(
   if (!cluster.ok) return cluster;
   const validate = (input: unknown): ValidationResult => {
     const apiRule = readApiRule(input, limits);
-    if (!apiRule.ok) return apiRule;
+    if (!apiRule.ok) return { ok: false, diagnostics: [...apiRule.diagnostics, ...findUnknownFields(input)] };
     const diagnostics = checkApiRule(apiRule.value, cluster.value, { jwtHandler, pathConflicts, limits });
-    return hasErrors(diagnostics)
-      ? { ok: false, diagnostics }
-      : { ok: true, value: apiRule.value, diagnostics };
+    // A misspelt field is the likely cause of an error.
+    if (hasErrors(diagnostics))
+      return { ok: false, diagnostics: [...diagnostics, ...findUnknownFields(input)] };
+    const doubts = checkDeployment(apiRule.value, cluster.value, { jwtHandler, limits });
+    return { ok: true, value: apiRule.value, diagnostics: [...diagnostics, ...doubts] };
   };
   return succeed({ validate }, cluster.diagnostics);
 }

@@ -1,5 +1,5 @@
 import type { FieldPath } from '@pureplane/core';
-import { quote } from '@pureplane/core/internal';
+import { listAt, quote, valueAt } from '@pureplane/core/internal';
 import { checkSidecars } from '../cluster/sidecar.js';
 import { isOwnedBy, namespaceOf } from '../model/ownership.js';
 import type { RuleService } from '../model/service.js';
@@ -19,6 +19,7 @@ export function checkWorkload(service: RuleService, at: Place, dialect: Dialect,
         at,
         `Failed to execute sidecar injection validation, err: services "${service.name}" not found`,
         hint,
+        `There is no Service ${quote(`${service.namespace}/${service.name}`)}.`,
       );
     } else {
       // Upstream would check every Pod of the namespace instead.
@@ -51,6 +52,21 @@ export function checkWorkload(service: RuleService, at: Place, dialect: Dialect,
       );
     }
   }
+}
+
+/** Warns of a port that the Service lacks. Istio has no destination for it, so every request gets a 503. */
+export function checkPort({ namespace, name, port }: RuleService, path: FieldPath, findings: Findings): void {
+  const ports = listAt(findings.cluster.get('Service', namespace, name), 'spec', 'ports');
+  if (ports.length === 0 || ports.some((entry) => valueAt(entry, ['port']) === port)) return;
+  if (!findings.isFirst(`port ${path.join()}`)) return;
+  const numbers = ports.slice(0, 10).map((entry) => Number(valueAt(entry, ['port'])));
+  const isTarget = ports.some((entry) => valueAt(entry, ['targetPort']) === port);
+  findings.report.warning(
+    'service-port-missing',
+    [...path, 'port'],
+    `The Service ${quote(name)} has no port ${port}, so every request gets a 503.`,
+    `Use one of its ports: ${numbers.join(', ')}.${isTarget ? ` ${port} is the port of its Pods.` : ''}`,
+  );
 }
 
 /** Checks that no other VirtualService claims a host. */

@@ -9,7 +9,7 @@ export { escapeLikeGo } from '../json/go.js';
 export { findJsonExcess, measureJson, parseJson, stringEnd, tryParseJson } from '../json/scan.js';
 export { formatTime, toJson } from '../json/to-json.js';
 export { getOwn, isRecord, jsonEqual, listAt, setOwn, valueAt } from '../json/value.js';
-export { limitExceeded, limitOption, resolveLimits } from '../limits.js';
+export { limitExceeded, limitOption, resolveLimits, UNLIMITED } from '../limits.js';
 export { encodingOf } from '../manifests/decode.js';
 export { append, remember } from '../maps.js';
 export { findMetadataTypeFaults, isKubernetesObject } from '../objects/metadata.js';

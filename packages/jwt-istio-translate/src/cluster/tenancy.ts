@@ -5,6 +5,7 @@ import {
   namespaceOf,
   ownerKeyOf,
   readApiRule,
+  resolveHosts,
   selectorOf,
   serviceOf,
   toOriginalVersion,
@@ -12,7 +13,6 @@ import {
 import { type Limits, type ObjectRef, refOf } from '@pureplane/core';
 import { type ClusterObject, listAt, remember, valueAt } from '@pureplane/core/internal';
 import { OATHKEEPER_PRINCIPAL } from '../istio/kyma.js';
-import { resolveHosts } from './hosts.js';
 import { actionOf, labelsAt, textsAt } from './read.js';
 import { type Labels, labelsKey, SelectorIndex } from './selector-index.js';
 

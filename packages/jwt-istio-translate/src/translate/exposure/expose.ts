@@ -1,7 +1,6 @@
 import type { ApiRule } from '@pureplane/apirule-convert';
-import { namespaceOf, serviceOf } from '@pureplane/apirule-convert/internal';
+import { namespaceOf, resolveHosts, serviceOf } from '@pureplane/apirule-convert/internal';
 import { hint, OBJECTS } from '@pureplane/core/internal';
-import { resolveHosts } from '../../cluster/hosts.js';
 import type { Context } from '../context.js';
 import { readCors } from './cors.js';
 import type { ExposedRule, Exposure, Translator } from './exposure.js';

@@ -1,11 +1,7 @@
-import type { ApiRule } from '@pureplane/apirule-convert';
-import {
-  type Cluster,
-  expandHost,
-  expandLegacyHost,
-  findGateway,
-  namespaceOf,
-} from '@pureplane/apirule-convert/internal';
+import { namespaceOf } from '../model/ownership.js';
+import type { ApiRule } from '../schema/types.js';
+import type { Cluster } from './cluster.js';
+import { expandHost, expandLegacyHost, findGateway } from './gateways.js';
 
 /** An APIRule's gateway as a VirtualService names it, and its hosts in full; `undefined` where no domain is known. */
 export function resolveHosts(
