@@ -1,8 +1,8 @@
-import { type KubernetesObject, type Result, refOf } from '@pureplane/core';
+import { type Diagnostic, type KubernetesObject, type Result, refOf } from '@pureplane/core';
 import { makeGateway, makeServicesFor } from '@pureplane/jwt-istio-translate/testing';
 import type { Invocation } from './command.js';
 import { EXIT } from './exit-codes.js';
-import { choice, list, text } from './flags.js';
+import { choice, list, refine, text } from './flags.js';
 import { locateAmong, type Manifest, objectsOf, placeIn, readInput, readManifests } from './io/manifests.js';
 import type { Locate } from './io/report.js';
 
@@ -25,6 +25,16 @@ export const SHARED_FLAGS = {
   ),
   domain: text('domain', 'DOMAIN', 'The domain of short hosts, if kyma-system/kyma-gateway is not given.'),
 };
+
+/** The peers that keep their access to a workload. */
+export const CALLERS_FLAG = refine(
+  text(
+    'in-cluster-callers',
+    'PEER,...',
+    'Peers that keep their access, such as cluster.local/ns/shop/*, or "".',
+  ),
+  (peers) => peers?.split(',').filter(Boolean),
+);
 
 /** What an APIRule command works on. */
 export interface ApiRuleInput {
@@ -64,23 +74,32 @@ export async function readApiRules(
   return { manifests, apiRules, objects: objectsOf(all), locate: locateAmong(all) };
 }
 
-/** Reports a result about the APIRule at hand, and gives its value if it has one. */
-export type Take = <Value>(result: Result<Value>) => Value | undefined;
+/** Places the diagnostics of one APIRule. Names need not be unique, so each places its own. */
+export function placerOf(manifest: Manifest, { locate }: ApiRuleInput): Locate {
+  const { kind, name } = refOf(manifest.object);
+  return (diagnostic) => {
+    const { object = { kind, name }, path } = diagnostic;
+    return object.kind === kind && object.name === name ? placeIn(manifest, path) : locate(diagnostic);
+  };
+}
 
-/** Goes through the APIRules, with progress. Names need not be unique, so each places its own diagnostics. */
-export function* eachApiRule(
-  { report, terminal }: Invocation,
-  { apiRules, locate }: ApiRuleInput,
-): Generator<[Manifest, Take]> {
-  for (const [index, manifest] of apiRules.entries()) {
-    terminal.progress(`APIRule ${index + 1} of ${apiRules.length}`);
-    const { kind, name } = refOf(manifest.object);
-    const place: Locate = (diagnostic) => {
-      const { object = { kind, name }, path } = diagnostic;
-      return object.kind === kind && object.name === name ? placeIn(manifest, path) : locate(diagnostic);
-    };
-    yield [manifest, (result) => report.take(result, place)];
+/** Reports the result of a function that takes all the APIRules, and pairs each with what it gave for it. */
+export function* eachResult<Value extends { readonly diagnostics: readonly Diagnostic[] }>(
+  { report }: Invocation,
+  input: ApiRuleInput,
+  result: Result<readonly Value[]>,
+): Generator<[Manifest, Value]> {
+  const values = report.take(result, input.locate) ?? [];
+  for (const [index, manifest] of input.apiRules.entries()) {
+    const [value, place] = [values[index], placerOf(manifest, input)];
+    for (const found of value?.diagnostics ?? []) report.add(found, place(found));
+    if (value) yield [manifest, value];
   }
+}
+
+/** Shows how far a function that takes all the APIRules is. */
+export function progressOf({ terminal }: Invocation): (done: number, total: number) => void {
+  return (done, total) => terminal.progress(`APIRule ${done + 1} of ${total}`);
 }
 
 /** Makes up the Services that the APIRules name and the input lacks, each selecting `app: <its name>`. */
@@ -99,4 +118,13 @@ export function makeMissingServices({ apiRules, objects }: ApiRuleInput): Kubern
 /** Kyma's default Gateway for `--domain`. Put it first, so that a real one replaces it. */
 export function makeDefaultGateway(domain: string | undefined): KubernetesObject[] {
   return domain === undefined ? [] : [makeGateway({ domain })];
+}
+
+/** Goes through the APIRules, with a function that reports a result about each. */
+export function* eachApiRule(
+  { report }: Invocation,
+  input: ApiRuleInput,
+): Generator<[Manifest, <Value>(result: Result<Value>) => Value | undefined]> {
+  for (const manifest of input.apiRules)
+    yield [manifest, (result) => report.take(result, placerOf(manifest, input))];
 }

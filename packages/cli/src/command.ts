@@ -1,5 +1,6 @@
 import type { Flag } from './flags.js';
 import type { Files } from './io/files.js';
+import type { Host } from './io/host.js';
 import type { Report } from './io/report.js';
 import type { Terminal } from './io/terminal.js';
 import type { Limits } from './limits.js';
@@ -13,6 +14,7 @@ export interface Invocation {
   readonly quiet: boolean;
   readonly limits: Limits;
   readonly now: Date;
+  readonly env: Host['env'];
   readonly files: Files;
   readonly terminal: Terminal;
   readonly report: Report;

@@ -55,7 +55,18 @@ async function runCommand(command: Command, args: string[], host: Host, terminal
   const report = new Report(terminal, { json, quiet, strict, ignored, flags });
   const files = new Files(host, report, flag(GLOBAL_FLAGS.exclude));
   try {
-    await command.run({ operands, flag, json, quiet, limits, now: host.now(), files, terminal, report });
+    await command.run({
+      operands,
+      flag,
+      json,
+      quiet,
+      limits,
+      now: host.now(),
+      env: host.env,
+      files,
+      terminal,
+      report,
+    });
   } catch (error) {
     if (!(error instanceof EmptyInputError)) throw error;
     const hint =

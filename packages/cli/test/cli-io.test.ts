@@ -200,6 +200,8 @@ describe('output', () => {
     const stdout = new Writable({
       write: (_, __, done) => done(Object.assign(new Error(), { code: fault })),
     });
-    expect(await cli('can-i get nodes --as ada rbac', '', { stdout })).toMatchObject({ code, stderr });
+    expect(
+      await cli('can-i get nodes --as ada rbac --ignore rule-unmatchable', '', { stdout }),
+    ).toMatchObject({ code, stderr });
   });
 });

@@ -53,6 +53,8 @@ export interface FilesMigration {
   /** The files that change, with their new text. Write all of them, or none. */
   readonly files: SourceFile[];
   readonly apiRules: ApiRuleOutcome[];
+  /** The given files that were read as manifests, and not as kustomizations or patches. */
+  readonly manifests: SourceFile[];
   /** The findings about patches. Those about an APIRule are with its outcome. */
   readonly patches: FileDiagnostic[];
 }
@@ -167,10 +169,15 @@ export function migrateFiles(
   const apiRules = [...manifests].flatMap(([file, manifest]) =>
     manifest.apiRules.map((found) => outcomeOf(pathOf(file), found, heldBack.has(file))),
   );
-  return succeed({ files, apiRules, patches: [...patches.values()] }, [
-    ...apiRules.flatMap(({ diagnostics }) => diagnostics),
-    ...patches.values(),
-  ]);
+  return succeed(
+    {
+      files,
+      apiRules,
+      manifests: [...manifests.keys()].flatMap((file) => sources.get(file) ?? []),
+      patches: [...patches.values()],
+    },
+    [...apiRules.flatMap(({ diagnostics }) => diagnostics), ...patches.values()],
+  );
 }
 
 function subjectOf(

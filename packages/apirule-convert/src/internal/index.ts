@@ -1,6 +1,6 @@
 // Shared with jwt-istio-translate, which is released together with this package. Not public API.
 
-export { CLUSTER_KINDS, Cluster, selectorOf } from '../cluster/cluster.js';
+export { CLUSTER_KINDS, Cluster, readCluster, selectorOf } from '../cluster/cluster.js';
 export { jwtToggleOf, readYaml } from '../cluster/config-maps.js';
 export {
   defaultDomainOf,
@@ -12,6 +12,8 @@ export {
 export { resolveHosts } from '../cluster/hosts.js';
 export { checkSidecars, hasSidecar } from '../cluster/sidecar.js';
 export { toOriginalVersion, toVersion } from '../conversion/route.js';
+export { statedHandlerOf } from '../migration/jwt-handler.js';
+export { MIGRATE_OPTIONS } from '../migration/options.js';
 export { liftV1alpha1 } from '../migration/v1alpha1.js';
 export {
   readJwtConfig,
@@ -37,4 +39,5 @@ export { parseCopy } from '../schema/parse.js';
 export { readApiRule } from '../schema/read.js';
 export { API_GROUP, isV2Family, versionOf } from '../schema/versions.js';
 export { checkApiRule } from '../validation/check.js';
+export { checkNeighbours, findNeighbours, type Neighbourhood } from '../validation/deployment.js';
 export { formatValidationStatus } from '../validation/status-text.js';

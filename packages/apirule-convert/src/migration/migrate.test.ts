@@ -207,3 +207,78 @@ describe('what only the owner can settle', () => {
     ]);
   });
 });
+
+describe('what people have', () => {
+  const v1alpha1 = (service, more = {}) => ({
+    ...makeApiRule('v1beta1'),
+    apiVersion: 'gateway.kyma-project.io/v1alpha1',
+    spec: {
+      gateway: 'gw.edge',
+      service: { name: 'shop', port: 80, ...service },
+      rules: [rule('/.*', 'noop')],
+      ...more,
+    },
+  });
+
+  it('takes v1alpha1, whose CRD pruned the later fields', () => {
+    const result = migrateApiRule(v1alpha1({ host: 'a.example.com', namespace: 'other' }, { timeout: 5 }));
+    expect(result.value.spec).toEqual({
+      hosts: ['a.example.com'],
+      gateway: 'edge/gw',
+      service: { name: 'shop', port: 80 },
+      rules: [{ path: '/{**}', methods: ['GET'], noAuth: true }],
+    });
+    expect(found(result, 'warning')).toEqual(
+      expect.arrayContaining(['field-unknown spec.timeout', 'field-unknown spec.service.namespace']),
+    );
+    expect(found(migrateApiRule(v1alpha1({ host: '<host>' })))).toEqual([
+      'host-unmigratable spec.service.host',
+    ]);
+  });
+
+  it('mends the gateway of a v2 manifest, and names the fields of another version', () => {
+    const mended = migrateApiRule(makeApiRule('v2', { spec: { gateway: 'gw.edge.svc.cluster.local' } }));
+    expect(mended.value.spec.gateway).toBe('edge/gw');
+    const mixed = migrateApiRule(makeApiRule('v2', { spec: { rules: [rule('/a', 'no_auth')] } }));
+    expect(mixed.diagnostics[0]).toMatchObject({
+      code: 'field-unknown',
+      hint: expect.stringContaining('field of v1beta1'),
+    });
+  });
+
+  it('reports a misspelt field beside an error', () => {
+    const result = migrate([rule('/a', 'no_auth', undefined, { timeout: 'long', mutator: [] })]);
+    expect([found(result), found(result, 'warning')]).toEqual([
+      ['field-type-invalid spec.rules[0].timeout'],
+      ['field-unknown spec.rules[0].mutator'],
+    ]);
+  });
+
+  it('uses an issuer that is given for one key set for no other, and says where the plain one fills in', () => {
+    const rules = ['a', 'b'].map((name) =>
+      rule(`/${name}`, 'jwt', { jwks_urls: [`https://${name}.test/keys`] }),
+    );
+    const issuers = { 'https://a.test/keys': 'https://a.test' };
+    expect(codes(migrate(rules, { issuers }))).toEqual(['issuer-required']);
+    const result = migrate(rules, { issuers, issuer: 'https://any.test' });
+    expect(result.value.spec.rules.map(({ jwt }) => jwt.authentications[0].issuer)).toEqual([
+      'https://a.test',
+      'https://any.test',
+    ]);
+    expect(found(result, 'info')).toContain(
+      'issuer-assumed spec.rules[1].accessStrategies[0].config.jwks_urls',
+    );
+  });
+
+  it('names the APIRule that it shuts out', () => {
+    const sibling = makeApiRule('v1beta1', { name: 'docs', spec: { host: 'docs.example.com' } });
+    const { diagnostics } = migrate([rule('/.*', 'no_auth')], { objects: [sibling] });
+    expect(diagnostics.find(({ code }) => code === 'neighbour-cut-off').message).toContain(
+      'APIRule demo/docs',
+    );
+  });
+
+  it("reads a final star under Istio's handler as the translator does", () => {
+    expect(outline([rule('/api/*', 'no_auth')], { jwtHandler: 'istio' })).toEqual(['GET /api/{**} open']);
+  });
+});

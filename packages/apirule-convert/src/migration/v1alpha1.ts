@@ -1,4 +1,4 @@
-import type { FieldPath } from '@pureplane/core';
+import type { FieldPath, KubernetesObject } from '@pureplane/core';
 import { isKubernetesObject, isRecord, quote, type Report } from '@pureplane/core/internal';
 import { apiVersionOf, KIND, V1ALPHA1 } from '../schema/versions.js';
 
@@ -16,6 +16,8 @@ export function isV1alpha1(input: unknown): boolean {
 }
 
 /** A v1alpha1 APIRule as the v1beta1 one that upstream converted it to. Any other value is returned itself. */
+export function liftV1alpha1(input: KubernetesObject, warn?: Report<'field-unknown'>): KubernetesObject;
+export function liftV1alpha1(input: unknown): unknown;
 export function liftV1alpha1(input: unknown, warn?: Report<'field-unknown'>): unknown {
   if (!isV1alpha1(input) || !isRecord(input)) return input;
   const lifted = { ...input, apiVersion: apiVersionOf('v1beta1') };

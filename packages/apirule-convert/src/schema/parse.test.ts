@@ -59,7 +59,7 @@ it('suggests what an unknown field was meant to be', () => {
   const spec = { host: 'a', tiemout: 1, corsPolicy: { AllowHeaders: [] }, colour: 'red' };
   expect(parseApiRule(makeApiRule('v2', { spec })).diagnostics.map(({ hint }) => hint)).toEqual([
     'Did you mean "allowHeaders"?',
-    'Did you mean "hosts"?',
+    'It is a field of v1beta1. Later versions have the list "hosts".',
     'Did you mean "timeout"?',
     expect.stringMatching(/^Remove it, or use one of: hosts, /),
   ]);

@@ -9,7 +9,7 @@ const FOREIGN: Readonly<Record<string, readonly [beside: string, hint: string]>>
     `It is a field of v1beta1. ${FROM_V1BETA1}, or write noAuth or jwt in its place.`,
   ],
   mutators: ['noAuth', `It is a field of v1beta1. ${FROM_V1BETA1}, or in v2 use request.`],
-  host: ['hosts', 'It is a field of v1beta1. Later versions have a list: did you mean "hosts"?'],
+  host: ['hosts', 'It is a field of v1beta1. Later versions have the list "hosts".'],
   hosts: ['host', 'It is a field of v2. Set that apiVersion, or did you mean "host"?'],
   noAuth: ['accessStrategies', 'It is a field of v2. Set that apiVersion, or use accessStrategies.'],
   jwt: ['accessStrategies', 'It is a field of v2. Set that apiVersion, or use accessStrategies.'],

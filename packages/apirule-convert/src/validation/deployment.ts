@@ -16,7 +16,7 @@ import type { ApiRuleCode } from '../codes.js';
 import { toOriginalVersion } from '../conversion/route.js';
 import { toGatewayReference } from '../model/gateway-name.js';
 import { apiRuleKeyOf, namespaceOf } from '../model/ownership.js';
-import { serviceOf } from '../model/service.js';
+import { type RuleService, serviceOf } from '../model/service.js';
 import { readApiRule } from '../schema/read.js';
 import type { ApiRule, JwtHandler } from '../schema/types.js';
 import { isV2Family, originalVersionOf } from '../schema/versions.js';
@@ -76,14 +76,16 @@ function directoryOf(cluster: Cluster): Directory {
 function workloadsOf(
   apiRule: ApiRule,
   cluster: Cluster,
-): (Pick<Tenant, 'selector'> & { name: string; keys: string[] })[] {
+): (Pick<Tenant, 'selector'> & { service: RuleService; keys: string[] })[] {
   const addresses = (apiRule.spec?.rules ?? []).flatMap((rule) => serviceOf(apiRule, rule) ?? []);
   const byName = new Map(addresses.map((address) => [`${address.namespace}/${address.name}`, address]));
-  return [...byName].map(([key, { namespace, name }]) => {
-    const service = cluster.get('Service', namespace, name);
-    const selector = service && selectorOf(service);
-    const labels = Object.entries(selector ?? {}).map(([label, value]) => `${namespace}/${label}=${value}`);
-    return { name, selector, keys: [key, ...labels] };
+  return [...byName].map(([key, service]) => {
+    const found = cluster.get('Service', service.namespace, service.name);
+    const selector = found && selectorOf(found);
+    const labels = Object.entries(selector ?? {}).map(
+      ([label, value]) => `${service.namespace}/${label}=${value}`,
+    );
+    return { service, selector, keys: [key, ...labels] };
   });
 }
 
@@ -139,26 +141,45 @@ function handlersWithPolicies(apiRule: ApiRule): JwtHandler[] {
   return strategies.some(({ handler }) => handler === 'jwt') ? ['istio'] : [];
 }
 
-/** Warns where an APIRule's policies shut out another on the same Pods, or another's shut it out. */
-export function checkNeighbours(
+/** One of an APIRule's Services, and the APIRules on the same Pods that it cannot share them with. */
+export interface Neighbourhood {
+  readonly service: RuleService;
+  /** Whether it is this APIRule that has the policies, and so shuts the others out. */
+  readonly restricts: boolean;
+  readonly others: readonly ApiRule[];
+}
+
+/** An APIRule's Services, each with the APIRules that its policies shut out, or whose policies shut it out. */
+export function findNeighbours(
   apiRule: ApiRule,
   cluster: Cluster,
   jwtHandler: JwtHandler | undefined,
-  warn: Warn,
-): void {
+): Neighbourhood[] {
   const handler = jwtHandler ?? jwtToggleOf(cluster);
   const restricts = handlersWithPolicies(apiRule).some((each) => each === handler);
   const within = (inner: Tenant['selector'] = {}, outer: Tenant['selector'] = {}): boolean =>
     Object.entries(inner).every(([key, value]) => getOwn(outer, key) === value);
-  for (const { name, selector, keys } of workloadsOf(apiRule, cluster)) {
+  return workloadsOf(apiRule, cluster).map(({ service, selector, keys }) => {
     const others = keys
       .flatMap((key) => cluster.deriveOnce(directoryOf).byWorkload.get(key) ?? [])
       .filter((other) => other.restrictsUnder.includes(handler) !== restricts)
       .filter((other) => within(selector, other.selector) || within(other.selector, selector))
       .map((other) => other.apiRule)
       .filter((other) => apiRuleKeyOf(other) !== apiRuleKeyOf(apiRule));
+    return { service, restricts, others: [...new Set(others)] };
+  });
+}
+
+/** Warns of each of {@link findNeighbours}. */
+export function checkNeighbours(
+  apiRule: ApiRule,
+  cluster: Cluster,
+  jwtHandler: JwtHandler | undefined,
+  warn: Warn,
+): void {
+  for (const { service, restricts, others } of findNeighbours(apiRule, cluster, jwtHandler)) {
     if (others.length === 0) continue;
-    const [names, pods] = [nameAll([...new Set(others)]), `the Pods of the Service ${quote(name)}`];
+    const [names, pods] = [nameAll(others), `the Pods of the Service ${quote(service.name)}`];
     warn(
       'neighbour-cut-off',
       ['spec'],

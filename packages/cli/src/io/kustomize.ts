@@ -1,11 +1,12 @@
 import { basename, dirname, join } from 'node:path';
 import { parseDocuments } from '@pureplane/core/manifests';
 
-const NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
+/** The names that kustomize looks for. */
+export const KUSTOMIZATION_NAMES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 
 /** Whether a file is a kustomization, which says how to build manifests and is none itself. */
 export function isKustomization(path: string): boolean {
-  return NAMES.includes(basename(path));
+  return KUSTOMIZATION_NAMES.includes(basename(path));
 }
 
 /** The files that a kustomization names as patches, or as input to its generators and replacements. */

@@ -30,6 +30,12 @@ export interface Tree {
   isTemplate(path: string): boolean;
 }
 
+/** The folder of the Helm chart among whose templates a file is. */
+export function chartOf(path: string): string | undefined {
+  const at = path.lastIndexOf(`${sep}templates${sep}`);
+  return at >= 0 && existsSync(`${path.slice(0, at)}${sep}Chart.yaml`) ? path.slice(0, at) : undefined;
+}
+
 /** Finds the files under some paths, and sorts them. */
 export async function listTree({ files, limits }: Invocation, paths: readonly string[]): Promise<Tree> {
   const all: string[] = [];
@@ -41,10 +47,7 @@ export async function listTree({ files, limits }: Invocation, paths: readonly st
     for (const file of content ? listAuxiliaryFiles(path, content) : []) named.add(files.resolve(file));
   }
   const isPatch = (path: string): boolean => named.has(files.resolve(path));
-  const isTemplate = (path: string): boolean => {
-    const [chart, ...below] = files.resolve(path).split(`${sep}templates${sep}`);
-    return below.length > 0 && existsSync(`${chart}${sep}Chart.yaml`);
-  };
+  const isTemplate = (path: string): boolean => chartOf(files.resolve(path)) !== undefined;
   return {
     files: all.filter((path) => !isKustomization(path) && !isPatch(path)),
     kustomizations,

@@ -58,24 +58,32 @@ export class Report {
     this.takeInput({ ok: false, diagnostics: [{ code, severity: 'error', path: [], message, hint }] }, file);
   }
 
-  add(diagnostic: Diagnostic, place: Place = {}): void {
-    const { json, quiet, strict, ignored, flags } = this.options;
-    const { code, severity, message } = diagnostic;
-    if (severity !== 'error' && ignored.includes(code)) return;
+  add(diagnostic: Diagnostic & Place, place: Place = {}): void {
+    if (!this.count(diagnostic)) return;
+    const shown = { ...this.reword(diagnostic), ...place };
+    if (this.options.json) this.terminal.note(JSON.stringify(shown));
+    else this.terminal.note(formatPlace(shown) + formatDiagnostic(shown), STYLES[shown.severity]);
+  }
+
+  /** Lets a diagnostic decide the exit code, and says whether the user wants to see it. */
+  count({ code, severity }: Diagnostic): boolean {
+    const { quiet, strict, ignored } = this.options;
+    if (severity !== 'error' && ignored.includes(code)) return false;
     const fails = severity === 'error' || (strict && severity === 'warning');
     if (fails) this.raise(EXIT.no);
-    else if (quiet) return;
-    const hint = rewordHint(diagnostic, (option) => toFlagWords(option, flags));
-    const { options: _, ...plain } = diagnostic;
-    const shown = {
-      ...plain,
-      ...place,
-      // The readers put the place in the message too.
-      message: diagnostic.position ? message.replace(/^At line \d+(, column \d+)?: /, '') : message,
-      ...(hint && { hint }),
-    };
-    if (json) this.terminal.note(JSON.stringify(shown));
-    else this.terminal.note(formatPlace(shown) + formatDiagnostic(shown), STYLES[severity]);
+    return fails || !quiet;
+  }
+
+  /** A diagnostic as text, without its object and its place. */
+  format({ object: _, ...diagnostic }: Diagnostic): string {
+    return formatDiagnostic(this.reword(diagnostic));
+  }
+
+  private reword(diagnostic: Diagnostic & Place): Diagnostic & Place {
+    const { options: _, message, ...plain } = diagnostic;
+    const hint = rewordHint(diagnostic, (option) => toFlagWords(option, this.options.flags));
+    // The readers put the place in the message too.
+    return { ...plain, message: message.replace(/^At line \d+(, column \d+)?: /, ''), ...(hint && { hint }) };
   }
 
   raise(exitCode: number): void {

@@ -58,9 +58,16 @@ export class Fields {
   }
 
   texts(key: string): string[] {
-    return Array.from(this.list(key), (item, index) =>
-      typeof item === 'string' ? item : item === null ? '' : (this.refuse('a string', key, index) ?? ''),
-    );
+    const texts: string[] = [];
+    for (const item of this.list(key))
+      texts.push(
+        typeof item === 'string'
+          ? item
+          : item === null
+            ? ''
+            : (this.refuse('a string', key, texts.length) ?? ''),
+      );
+    return texts;
   }
 
   child(key: string): Fields {

@@ -1,6 +1,6 @@
 import { API_RULE_VERSIONS, convertApiRule } from '@pureplane/apirule-convert';
 import type { KubernetesObject } from '@pureplane/core';
-import { eachApiRule, readApiRules } from '../../apirule-input.js';
+import { eachResult, readApiRules } from '../../apirule-input.js';
 import type { Command } from '../../command.js';
 import { choice, required } from '../../flags.js';
 import { type Manifest, printManifests } from '../../io/manifests.js';
@@ -28,10 +28,14 @@ export const convert: Command = {
     const { flag, limits } = invocation;
     const input = await readApiRules(invocation, 'warning');
     const options = { unconvertibleRules: flag(flags.unconvertibleRules), limits };
-    const converted = new Map<Manifest, KubernetesObject | undefined>();
-    for (const [manifest, take] of eachApiRule(invocation, input)) {
-      converted.set(manifest, take(convertApiRule(manifest.object, flag(flags.to), options)));
-    }
+    const converted = new Map<Manifest, KubernetesObject>();
+    const results = input.apiRules.map(({ object }) => convertApiRule(object, flag(flags.to), options));
+    for (const [manifest, result] of eachResult(invocation, input, {
+      ok: true,
+      value: results,
+      diagnostics: [],
+    }))
+      if (result.ok) converted.set(manifest, result.value);
     printManifests(
       invocation,
       input.manifests.map((manifest) => converted.get(manifest) ?? manifest.object),

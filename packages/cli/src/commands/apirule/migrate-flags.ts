@@ -1,9 +1,10 @@
-import { type MigrateApiRuleOptions, parseApiRule } from '@pureplane/apirule-convert';
-import { formatPath } from '@pureplane/core';
-import { SHARED_FLAGS } from '../../apirule-input.js';
+import type { MigrateApiRuleOptions } from '@pureplane/apirule-convert';
+import type { MigrateApiRulesOptions } from '@pureplane/jwt-istio-translate/repository';
+import { CALLERS_FLAG, progressOf, SHARED_FLAGS } from '../../apirule-input.js';
 import type { Invocation } from '../../command.js';
 import { UsageError } from '../../exit-codes.js';
 import { choice, list, pairs, parseJsonObject, refine, splitAt, text, toggle } from '../../flags.js';
+import { checkAccess, readOptionsFile } from './migrate-options.js';
 
 function readIssuer(given: readonly string[]): MigrateApiRuleOptions['issuer'] {
   if (given.length <= 1 && !given[0]?.includes('=')) return given[0];
@@ -17,30 +18,29 @@ function readPaths(given: [string, string][]): MigrateApiRuleOptions['paths'] {
   return Object.fromEntries(templates);
 }
 
-/** The library trusts its options to have their types, so this tries the JSON out in a rule. */
-function checkAccess(access: object): object {
-  const { diagnostics } = parseApiRule({
-    apiVersion: 'gateway.kyma-project.io/v2',
-    kind: 'APIRule',
-    spec: { rules: [{ ...access, path: '/', methods: ['GET'] }] },
-  });
-  const fault = diagnostics.find(({ path }) => path[1] === 'rules');
-  if (fault)
-    throw new UsageError(`--access ${formatPath(fault.path.slice(3)) || 'is invalid'}: ${fault.message}`);
-  return access;
-}
-
 function readAccess(given: readonly string[]): MigrateApiRuleOptions['access'] {
   const complaint = '--access takes a rule’s index and a JSON object, such as 0=\'{"noAuth":true}\'.';
   const entries = given.map((pair) => {
     const [index, json] = splitAt(pair, /^\d+=/.test(pair) ? pair.indexOf('=') : -1, complaint);
-    return [Number(index), checkAccess(parseJsonObject(json, complaint))];
+    return [Number(index), checkAccess(parseJsonObject(json, complaint), '--access')];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 /** The flags of `migrate`. Most settle something that only an APIRule's owner knows. */
 export const flags = {
+  write: toggle('write', 'Edit the files where they are.'),
+  check: toggle('check', 'Print what --write would change as a diff, and write nothing.'),
+  companions: toggle(
+    'companions',
+    'Add the AuthorizationPolicies that keep --in-cluster-callers, and APIRules that are still v1beta1, working.',
+  ),
+  inClusterCallers: CALLERS_FLAG,
+  options: text(
+    'options',
+    'FILE',
+    'Options for single APIRules: a YAML map from NAMESPACE/NAME to the flags below in camel case, with issuers: {JWKS_URI: ISSUER}.',
+  ),
   ...SHARED_FLAGS,
   noCompare: toggle('no-compare', 'Leave out the comparison of access.'),
   issuer: refine(
@@ -74,14 +74,27 @@ export const flags = {
   ),
 };
 
-/** The library's options for these flags, when `count` APIRules are to be migrated. */
-export function readMigrateOptions({ flag, limits }: Invocation, count: number): MigrateApiRuleOptions {
-  const [host, access] = [flag(flags.host), flag(flags.access)];
-  // Opening rule 0 of one APIRule must not open rule 0 of all.
-  if (count > 1 && (host !== undefined || access !== undefined)) {
-    throw new UsageError(`--host and --access are about one APIRule, and the input has ${count}.`);
-  }
+/** Opening rule 0 of one APIRule must not open rule 0 of all. */
+export function requireOne({ flag }: Invocation, count: number): void {
+  if (count > 1 && (flag(flags.host) !== undefined || flag(flags.access) !== undefined))
+    throw new UsageError(
+      `--host and --access are about one APIRule, and the input has ${count}. Use --options.`,
+    );
+}
+
+/** The library's options for these flags. */
+export async function readMigrateOptions(invocation: Invocation): Promise<MigrateApiRulesOptions> {
+  const { flag, limits } = invocation;
+  const file = flag(flags.options);
   return {
+    byApiRule: file === undefined ? undefined : await readOptionsFile(invocation, file),
+    jwtHandler: flag(flags.jwtHandler),
+    emulate: flag(flags.emulate),
+    domain: flag(flags.domain),
+    noCompare: flag(flags.noCompare),
+    companions: flag(flags.companions),
+    inClusterCallers: flag(flags.inClusterCallers),
+    onProgress: progressOf(invocation),
     issuer: flag(flags.issuer),
     jwksUri: flag(flags.jwksUri),
     authorizer: flag(flags.authorizer),
@@ -92,8 +105,8 @@ export function readMigrateOptions({ flag, limits }: Invocation, count: number):
     exactRuleOrder: flag(flags.exactRuleOrder),
     paths: flag(flags.paths),
     gateway: flag(flags.gateway),
-    host,
-    access,
+    host: flag(flags.host),
+    access: flag(flags.access),
     limits,
   };
 }

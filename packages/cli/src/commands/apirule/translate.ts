@@ -1,20 +1,9 @@
-import type { Diagnostic } from '@pureplane/core';
-import {
-  type GeneratedObject,
-  indexCluster,
-  listObjects,
-  translateApiRule,
-} from '@pureplane/jwt-istio-translate';
-import {
-  eachApiRule,
-  makeDefaultGateway,
-  makeMissingServices,
-  readApiRules,
-  SHARED_FLAGS,
-} from '../../apirule-input.js';
+import { listObjects } from '@pureplane/jwt-istio-translate';
+import { translateApiRules } from '@pureplane/jwt-istio-translate/repository';
+import { CALLERS_FLAG, eachResult, progressOf, readApiRules, SHARED_FLAGS } from '../../apirule-input.js';
 import type { Command } from '../../command.js';
-import { choice, refine, text, toggle } from '../../flags.js';
-import { printManifests } from '../../io/manifests.js';
+import { choice, toggle } from '../../flags.js';
+import { objectsOf, printManifests } from '../../io/manifests.js';
 
 const flags = {
   ...SHARED_FLAGS,
@@ -22,14 +11,7 @@ const flags = {
     'assume-services',
     'Take each Service that is not given to select app: <its name>. If it does not, the policies guard nothing.',
   ),
-  inClusterCallers: refine(
-    text(
-      'in-cluster-callers',
-      'PEER,...',
-      'Peers that keep their access, such as cluster.local/ns/shop/*, or "".',
-    ),
-    (peers) => peers?.split(',').filter(Boolean),
-  ),
+  inClusterCallers: CALLERS_FLAG,
   isolateHost: toggle('isolate-host', 'Have every policy name its APIRule’s host.'),
   envoyVariables: toggle('envoy-variables', 'Let Envoy expand its variables in header values.'),
   migrationStep: choice(
@@ -38,16 +20,6 @@ const flags = {
     'Write only what that step of the move from Oathkeeper applies.',
   ),
 };
-
-const REMEDIES: Readonly<Record<string, string>> = {
-  'service-not-found': 'Pass the Service with --objects, or for a preview use --assume-services.',
-  'host-domain-unknown': 'Pass the Gateway with --objects, or give --domain.',
-};
-
-function withRemedy(diagnostic: Diagnostic): Diagnostic {
-  const hint = REMEDIES[diagnostic.code];
-  return hint ? { ...diagnostic, hint } : diagnostic;
-}
 
 /** `pureplane translate`. */
 export const translate: Command = {
@@ -60,14 +32,13 @@ export const translate: Command = {
   example: 'billing.yaml --objects cluster.yaml',
   flags,
   async run(invocation) {
-    const { flag, limits, report } = invocation;
+    const { flag, limits } = invocation;
     const input = await readApiRules(invocation, 'error');
-    const services = flag(flags.assumeServices) ? makeMissingServices(input) : [];
-    const cluster = [...makeDefaultGateway(flag(flags.domain)), ...services, ...input.objects];
-    const objects = report.take(indexCluster(cluster, { limits }), input.locate);
-    if (!objects) return;
-    const options = {
-      objects,
+    const results = translateApiRules(objectsOf(input.apiRules), {
+      objects: input.objects,
+      assumeServices: flag(flags.assumeServices),
+      domain: flag(flags.domain),
+      onProgress: progressOf(invocation),
       jwtHandler: flag(flags.jwtHandler),
       emulate: flag(flags.emulate),
       inClusterCallers: flag(flags.inClusterCallers),
@@ -75,13 +46,10 @@ export const translate: Command = {
       envoyVariables: flag(flags.envoyVariables),
       migrationStep: flag(flags.migrationStep),
       limits,
-    };
-    const generated: GeneratedObject[] = [];
-    for (const [{ object }, take] of eachApiRule(invocation, input)) {
-      const result = translateApiRule(object, options);
-      const translation = take({ ...result, diagnostics: result.diagnostics.map(withRemedy) });
-      if (translation) generated.push(...listObjects(translation));
-    }
-    printManifests(invocation, generated);
+    });
+    const generated = [...eachResult(invocation, input, results)].flatMap(([, result]) =>
+      result.ok ? listObjects(result.value) : [],
+    );
+    if (results.ok) printManifests(invocation, generated);
   },
 };

@@ -1,10 +1,10 @@
-import { createApiRuleValidator, parseApiRule } from '@pureplane/apirule-convert';
-import { formatRef, type ObjectRef, refOf } from '@pureplane/core';
-import { eachApiRule, readApiRules, SHARED_FLAGS } from '../../apirule-input.js';
+import { formatRef, refOf } from '@pureplane/core';
+import { validateApiRules } from '@pureplane/jwt-istio-translate/repository';
+import { eachResult, progressOf, readApiRules, SHARED_FLAGS } from '../../apirule-input.js';
 import type { Command } from '../../command.js';
 import { choice, toggle } from '../../flags.js';
-import { placeIn } from '../../io/manifests.js';
-import { formatPlace, type Place } from '../../io/report.js';
+import { objectsOf, placeIn } from '../../io/manifests.js';
+import { formatPlace } from '../../io/report.js';
 
 const flags = {
   objects: SHARED_FLAGS.objects,
@@ -21,33 +21,31 @@ const flags = {
 export const validate: Command = {
   name: 'validate',
   usage: '[FLAG...] [PATH...]',
-  summary: 'Check APIRules as the API server and the controller would',
+  summary: 'Find what would keep APIRules from being accepted, or from working',
   description:
-    'Checks each APIRule against its schema, and then as the controller does. A check that needs a kind of ' +
-    'which no object is given, such as Pods for the sidecar, is reported as not run.',
+    'Checks each APIRule as the API server and Kyma’s controller do, and warns of what both accept that then does ' +
+    'not work as written. A check that needs a kind of which no object is given, such as Pods for the sidecar, ' +
+    'is reported as not run.',
   example: 'manifests/ --objects cluster.yaml',
   flags,
   async run(invocation) {
-    const { flag, json, limits, report, terminal } = invocation;
+    const { flag, json, limits, terminal } = invocation;
     const input = await readApiRules(invocation, 'error');
-    const created = createApiRuleValidator({
+    const checked = validateApiRules(objectsOf(input.apiRules), {
       objects: input.objects,
       jwtHandler: flag(flags.jwtHandler),
       complete: flag(flags.complete),
       pathConflicts: flag(flags.pathConflicts),
+      onProgress: progressOf(invocation),
       limits,
     });
-    const validator = report.take(created, input.locate);
-    if (!validator) return;
-    const results: (Place & { object: ObjectRef; valid: boolean })[] = [];
-    for (const [manifest, take] of eachApiRule(invocation, input)) {
-      const accepted = take(parseApiRule(manifest.object, { limits }));
-      const valid = accepted !== undefined && take(validator.validate(accepted)) !== undefined;
-      const result = { ...placeIn(manifest), object: refOf(manifest.object), valid };
-      results.push(result);
-      if (!json)
-        terminal.print(`${formatPlace(result)}${formatRef(result.object)} is ${valid ? 'valid' : 'invalid'}`);
+    const results: object[] = [];
+    for (const [manifest, { valid, stillIn }] of eachResult(invocation, input, checked)) {
+      const result = { ...placeIn(manifest), object: refOf(manifest.object), valid, stillIn };
+      const verdict = valid ? (stillIn ? `still ${stillIn}` : 'valid') : 'invalid';
+      if (json) results.push(result);
+      else terminal.print(`${formatPlace(result)}${formatRef(result.object)} is ${verdict}`);
     }
-    if (json) terminal.printJson({ results });
+    if (json && checked.ok) terminal.printJson({ results });
   },
 };
