@@ -3,9 +3,8 @@ import { convertApiRule, migrateApiRule, parseApiRule, validateApiRule } from '@
 import { formatPath, type KubernetesObject, type Result, unwrap } from '@pureplane/core';
 import { stringifyManifests } from '@pureplane/core/manifests';
 import { listObjects, translateApiRule } from '@pureplane/jwt-istio-translate';
-import { compareApiRules, createMesh } from '@pureplane/jwt-istio-translate/simulate';
+import { compareApiRules, createMesh, formatAccessSummary } from '@pureplane/jwt-istio-translate/simulate';
 import { makePod } from '@pureplane/jwt-istio-translate/testing';
-import { summarizeChanges } from '../src/commands/access/access-changes.js';
 import { formatChanges } from '../src/commands/access/changes.js';
 import { table, WIDTH } from '../src/layout.js';
 import { loadSample } from './samples.js';
@@ -58,7 +57,7 @@ function showMigration(legacy: KubernetesObject, objects: KubernetesObject[]): S
   const more = `… and ${comparison.groups.length - shown.length} more, which "pnpm cli migrate" lists.`;
   return [
     ['Migrate the rules of an APIRule:', table([['v1beta1 (Oathkeeper)', 'v2 (Istio)'], ...rows], ' │ ')],
-    [`They look alike, and are not. ${summarizeChanges(comparison)}`, [...formatChanges(shown), more]],
+    [`They look alike, and are not. ${formatAccessSummary(comparison)}`, [...formatChanges(shown), more]],
   ];
 }
 

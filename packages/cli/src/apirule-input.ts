@@ -1,5 +1,5 @@
 import { type Diagnostic, type KubernetesObject, type Result, refOf } from '@pureplane/core';
-import { makeGateway, makeServicesFor } from '@pureplane/jwt-istio-translate/testing';
+import { makeServicesFor } from '@pureplane/jwt-istio-translate/testing';
 import type { Invocation } from './command.js';
 import { EXIT } from './exit-codes.js';
 import { choice, list, refine, text } from './flags.js';
@@ -113,18 +113,4 @@ export function makeMissingServices({ apiRules, objects }: ApiRuleInput): Kubern
   );
   for (const object of objects) if (object.kind === 'Service') missing.delete(keyOf(object));
   return [...missing.values()];
-}
-
-/** Kyma's default Gateway for `--domain`. Put it first, so that a real one replaces it. */
-export function makeDefaultGateway(domain: string | undefined): KubernetesObject[] {
-  return domain === undefined ? [] : [makeGateway({ domain })];
-}
-
-/** Goes through the APIRules, with a function that reports a result about each. */
-export function* eachApiRule(
-  { report }: Invocation,
-  input: ApiRuleInput,
-): Generator<[Manifest, <Value>(result: Result<Value>) => Value | undefined]> {
-  for (const manifest of input.apiRules)
-    yield [manifest, (result) => report.take(result, placerOf(manifest, input))];
 }

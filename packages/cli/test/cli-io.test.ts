@@ -9,6 +9,7 @@ import { Capture, cli, folderWith, sample } from './cli.js';
 
 const COMMANDS = await loadCommands();
 const shop = sample('apirule/shop-v1beta1.yaml');
+const billing = sample('apirule/billing-v1beta2.yaml');
 const named = (name) => shop.replace('name: shop\n', `name: ${name}\n`);
 
 describe('the command line', () => {
@@ -184,11 +185,11 @@ describe('output', () => {
     const stderrOf = async (isTTY, env, step) => {
       let time = 0;
       const [stderr, now] = [new Capture(isTTY), () => new Date(time++ * step)];
-      await cli('migrate --no-compare', `${shop}---\n${shop}`, { stderr, env, now });
+      await cli('translate --assume-services', `${billing}---\n${billing}`, { stderr, env, now });
       return stderr.text;
     };
     const slow = await stderrOf(true, {}, 1000);
-    expect(slow).toContain('APIRule 2 of 2\r\u001b[K\u001b[33m<stdin>');
+    expect(slow).toContain('APIRule 2 of 2\r\u001b[K\u001b[2m<stdin>');
     expect(await stderrOf(true, { NO_COLOR: '1' }, 0)).not.toContain('\u001b');
     expect(await stderrOf(false, {}, 1000)).not.toContain('\u001b');
   });

@@ -64,7 +64,10 @@ it('gives a line for each APIRule, and says once what holds for all', async () =
 });
 
 it('warns that it has not seen the overlays of a base', async () => {
-  const tree = { 'base/kustomization.yaml': 'resources: [shop.yaml]\n', 'base/shop.yaml': shop };
+  const tree = {
+    'base/kustomization.yaml': 'resources: [shop.yaml]\n',
+    'base/shop.yaml': shop.replace('/catalog/.*', '/catalog(/.*)?'),
+  };
   expect((await cli('migrate --write base', '', { cwd: folderWith(tree) })).stderr).toContain(
     'overlays-unread',
   );

@@ -16,7 +16,7 @@ import { applyPlan } from '@pureplane/core/testing';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { normalized, SAVED_SPEC, via } from '../../apirule-convert/test/helpers.js';
 import { handshake, NAME } from '../../apirule-convert/test/tls.js';
-import { readDataManifests } from '../support/conformance-data.js';
+import { readData, readDataManifests } from '../support/conformance-data.js';
 
 const corpus = Object.fromEntries(
   API_RULE_VERSIONS.map((version) => [version, readDataManifests(`apirule/corpus/${version}.yaml`)]),
@@ -161,4 +161,42 @@ it('adopts a Secret in upstream’s format that OpenSSL issued, and rotates it',
   }
   expect(bundleOf(state)).toBe(served.cert);
   await expect(handshake({ cert, key }, bundleOf(state))).rejects.toThrow(/self.signed/);
+});
+
+it('migrates 190 of the 226 APIRules of public repositories, and the others are wrong as published', () => {
+  const options = {
+    issuer: 'https://id.example',
+    jwksUri: 'https://id.example/keys',
+    authorizer: 'proxy',
+    authorizerChecksClaims: true,
+    dropMutators: true,
+    overlaps: 'protected',
+  };
+  const reasons = {};
+  for (const { manifest } of JSON.parse(readData('apirule/wild.json'))) {
+    const fault = migrateApiRule(manifest, options).diagnostics.find(({ severity }) => severity === 'error');
+    const reason = fault
+      ? `${fault.code} ${fault.path.findLast((step) => typeof step === 'string')}`
+      : 'migrated';
+    reasons[reason] = (reasons[reason] ?? 0) + 1;
+  }
+  expect(reasons).toEqual({
+    migrated: 190,
+    // A placeholder such as <YOUR HOST> stands where a value belongs.
+    'cel-rule-failed gateway': 2,
+    'cel-rule-failed hosts': 7,
+    'config-invalid jwks_urls': 1,
+    'host-unmigratable host': 10,
+    'jwt-uri-invalid issuer': 2,
+    'jwt-uri-invalid jwksUri': 3,
+    'jwt-uri-invalid rules': 2,
+    'value-invalid namespace': 1,
+    // The gateway is a placeholder, or a chart rendered it empty.
+    'gateway-unconvertible gateway': 4,
+    // There are no rules.
+    'field-required rules': 2,
+    'value-invalid rules': 1,
+    // The handler "extern" does not exist.
+    'access-unmigratable accessStrategies': 1,
+  });
 });

@@ -1,6 +1,6 @@
 import { unwrap } from '@pureplane/core';
 import { describe, expect, it } from 'vitest';
-import { ORIGIN, via } from '../../test/helpers.js';
+import { found, ORIGIN, via } from '../../test/helpers.js';
 import {
   bearer,
   codes,

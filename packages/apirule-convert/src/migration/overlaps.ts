@@ -37,8 +37,6 @@ function pathsMayOverlap(a: Source, b: Source): boolean {
 /** Whether an earlier route took a rule's requests whatever their method, or kept it from getting a route. */
 function isCaptured(source: Source, earlier: readonly Source[], { jwtHandler }: Migration): boolean {
   return earlier.some((other) => {
-    // Any route to Oathkeeper served its Rules, which it matched by itself.
-    if (other.enforcer === 'oathkeeper' && source.enforcer === 'oathkeeper') return false;
     const hadNoMethodMatch = jwtHandler === 'ory' && other.enforcer === 'oathkeeper';
     return other.rule.path === source.rule.path || (hadNoMethodMatch && pathsMayOverlap(other, source));
   });
@@ -93,13 +91,6 @@ export function checkOverlaps(sources: readonly Source[], migration: Migration):
         source.at,
         `In v1beta1 this rule did not win over rules[${unsettled.index}], which protects some of its requests better. In v2 it would.`,
         OVERLAPS_HINT,
-      );
-    } else if (!isClosed(source.access) && (wasCaptured || rivals.some(clashes))) {
-      report.warning(
-        'access-widened',
-        source.at,
-        'Other rules kept some requests from this one in v1beta1, which refused them with 404 or 500. In v2 it gets them.',
-        'Check that the rule says what you want.',
       );
     }
   });

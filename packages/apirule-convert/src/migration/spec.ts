@@ -1,6 +1,7 @@
 import { hint, option, quote } from '@pureplane/core/internal';
 import { buildRule } from '../conversion/rules.js';
 import { toGatewayReference } from '../model/gateway-name.js';
+import { isGlob } from '../model/path-regex.js';
 import { HOST } from '../schema/patterns.js';
 import type { RuleV2, SpecV1beta1, SpecV2 } from '../schema/types.js';
 import { addPreflights, migrateCorsPolicy } from './cors.js';
@@ -8,6 +9,7 @@ import type { Migration } from './options.js';
 import { checkUpstreamOrder, orderEntries } from './order.js';
 import { checkKeyPooling, checkOverlaps } from './overlaps.js';
 import type { Source } from './sources.js';
+import { checkWidening } from './widening.js';
 
 const DEFAULT_GATEWAY = 'kyma-system/kyma-gateway';
 
@@ -19,10 +21,14 @@ export function migrateRules(
   const { options, report } = migration;
   checkKeyPooling(sources, migration);
   const entries = orderEntries(sources, checkOverlaps(sources, migration), migration);
+  checkWidening(entries, sources, migration);
   if (options.keepCors) addPreflights(entries, sources, migration);
   if (!options.exactRuleOrder) checkUpstreamOrder(entries, migration);
+  const hadPolicies = sources.some(({ rule }) =>
+    rule.accessStrategies.some(({ handler }) => handler === 'jwt' || handler === 'no_auth'),
+  );
   for (const { rule, templates, at } of migration.jwtHandler === 'istio' ? sources : []) {
-    if (['/.*', '/*', templates.join()].includes(rule.path)) continue;
+    if (['/.*', '/*', templates.join()].includes(rule.path) || !(hadPolicies || isGlob(rule.path))) continue;
     report.warning(
       'access-widened',
       [...at, 'path'],

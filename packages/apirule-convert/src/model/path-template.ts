@@ -76,12 +76,28 @@ export function templateCovers(outer: readonly string[], inner: readonly string[
 /** Whether some path matches both templates. */
 export function templatesOverlap(first: readonly string[], second: readonly string[]): boolean {
   const [a, b] = [shapeOf(first), shapeOf(second)];
-  // Two templates that both stretch have their best chance where neither's head meets the other's tail.
-  const length =
-    a.tail === undefined ? first.length : b.tail === undefined ? second.length : first.length + second.length;
+  const length = commonLength(first, second);
   return (
     length >= Math.max(leastLength(a), leastLength(b)) &&
     (b.tail !== undefined || length === second.length) &&
     holdsAt(length, a, b, (x, y) => segmentCovers(x, y) || segmentCovers(y, x))
   );
+}
+
+/** The segments of a path that two overlapping templates both match, and that no literal stands for needlessly. */
+export function samplePath(first: readonly string[], second: readonly string[]): string[] {
+  const [a, b] = [shapeOf(first), shapeOf(second)];
+  const isLiteral = (segment: string): boolean => segment !== ONE_SEGMENT && segment !== ANY_SEGMENTS;
+  const length = commonLength(first, second);
+  // No template can hold this segment, so only operators match it.
+  return Array.from(
+    { length },
+    (_, index) => [a, b].map((shape) => segmentAt(shape, index, length)).find(isLiteral) ?? '?',
+  );
+}
+
+/** Two templates that both stretch have their best chance where neither's head meets the other's tail. */
+function commonLength(first: readonly string[], second: readonly string[]): number {
+  if (!first.includes(ANY_SEGMENTS)) return first.length;
+  return second.includes(ANY_SEGMENTS) ? first.length + second.length : second.length;
 }

@@ -3,7 +3,8 @@ import { makeApiRule } from '@pureplane/apirule-convert/testing';
 import { unwrap } from '@pureplane/core';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { compareApiRules, createMesh } from '../simulate/index.js';
+import { listObjects, translateApiRule } from '../index.js';
+import { compareAccess, createMesh } from '../simulate/index.js';
 import { makeGateway, makeService } from '../testing/index.js';
 import { migrateApiRules } from './index.js';
 
@@ -81,7 +82,7 @@ it('uses a Service that names no namespace, and says so', () => {
 it('warns of wider access exactly when the comparison with what upstream did finds some', () => {
   const anyRule = fc
     .tuple(
-      fc.constantFrom('/.*', '/post', '/a', '/a/.*', '/a/b'),
+      fc.constantFrom('/.*', '/post', '/a', '/a/.*', '/a/b', '/[^/]+/b'),
       fc.constantFrom('noop', 'no_auth', 'allow'),
       fc.subarray(['GET', 'POST'], { minLength: 1 }),
     )
@@ -90,10 +91,20 @@ it('warns of wider access exactly when the comparison with what upstream did fin
     fc.property(fc.array(anyRule, { minLength: 2, maxLength: 3 }), (rules) => {
       const before = legacy('shop', rules);
       const migrated = migrateApiRule(before);
-      const compared =
-        migrated.ok && compareApiRules(before, migrated.value, { objects: cluster, emulate: '3.10' });
-      fc.pre(compared?.ok === true);
-      const isWider = compared.value.changes.some(({ kind, cause }) => kind === 'wider' && cause === 'rules');
+      fc.pre(migrated.ok);
+      // What upstream made of the old one, against what the new one means.
+      const sides = [
+        translateApiRule(before, { objects: cluster, emulate: '3.10' }),
+        translateApiRule(migrated.value, { objects: cluster }),
+      ];
+      fc.pre(sides.every(({ ok }) => ok));
+      const { changes } = unwrap(
+        compareAccess(...sides.map(({ value }) => [...cluster, ...listObjects(value)])),
+      );
+      // Oathkeeper also took an encoded slash for a slash. Only the comparison tells of that.
+      const isWider = changes.some(
+        ({ kind, cause, request }) => kind === 'wider' && cause === 'rules' && !/%2F/i.test(request.path),
+      );
       expect(codesOf(migrated).includes('access-widened')).toBe(isWider);
     }),
     { examples: [[[rule('/.*', 'noop'), rule('/post', 'noop', ['POST'])]]] },
