@@ -6,7 +6,7 @@ export interface SimulationLimits extends Limits {
   maxPolicyPaths: number;
   /** Characters in one request's path and headers. A longer one gets Envoy's 431. */
   maxRequestLength: number;
-  /** Automaton steps to split one host's paths. */
+  /** Automaton steps to split one host's paths, for each 250 of its patterns. */
   maxAutomatonSteps: number;
   /** Requests tried in one analysis. */
   maxCases: number;

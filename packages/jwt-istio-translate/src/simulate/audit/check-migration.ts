@@ -119,7 +119,7 @@ export function checkMigration(
 /** The requests with one path that get in at both ends and not after a step, or the other way round. */
 function findingsAt(
   path: string,
-  leaves: readonly Leaf[][],
+  leaves: readonly (readonly Leaf[])[],
   models: readonly Model[],
   exploration: Exploration,
 ): MigrationFinding[] {

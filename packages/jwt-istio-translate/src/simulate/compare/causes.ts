@@ -1,4 +1,5 @@
 import type { FieldPath } from '@pureplane/core';
+import { remember } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import type { Run } from '../explore/exploration.js';
 import type { Mark, Reach } from '../explore/reach.js';
@@ -21,11 +22,16 @@ export function differingMarks({ marks: old }: Reach, { marks: current }: Reach)
   return [...only(current, old), ...only(old, current)];
 }
 
+/** Where more edits than this are to blame together, a longer list would help nobody. */
+export const MAX_SOURCES = 10;
+
 const ownerKey = (resource: Resource): string => keyOf(resource.origin ?? resource);
 
 /** Finds which of a site's edits a change comes from. */
 export class Causes {
   private readonly suspects: readonly Resource[];
+  private readonly ranks: ReadonlyMap<string, number>;
+  private readonly places = new Map<string, AccessSource>();
 
   constructor(
     marks: readonly Mark[],
@@ -39,6 +45,7 @@ export class Causes {
     const all =
       blamed.length > 0 ? blamed : owners.length > 0 ? owners : edits.all.filter(({ origin }) => !origin);
     this.suspects = distinct(all.map((resource) => edits.latestOf(resource)));
+    this.ranks = new Map(this.suspects.map((resource, rank) => [keyOf(resource), rank]));
   }
 
   /** The edits on the way of a request, or failing that, all of the site's. `field` is the place in an APIRule, if no one rule is. */
@@ -49,15 +56,17 @@ export class Causes {
         .flatMap((branch) => branch.outcome.target?.workload.inputs ?? [])
         .map((resource) => ({ resource, path: [] })),
     ]);
-    const keys = new Set(this.suspects.length > 1 ? met.map(({ resource }) => ownerKey(resource)) : []);
-    const onWay = this.suspects.filter((resource) => keys.has(keyOf(resource)));
-    return (onWay.length > 0 ? onWay : this.suspects.slice(0, 10)).map((resource) => {
+    const ranks = new Set(met.flatMap(({ resource }) => this.ranks.get(ownerKey(resource)) ?? []));
+    const onWay = [...ranks].sort((a, b) => a - b).flatMap((rank) => this.suspects[rank] ?? []);
+    return (onWay.length > 0 ? onWay : this.suspects.slice(0, MAX_SOURCES)).map((resource) => {
       if (resource.type === API_RULE)
         return field ? this.sourceAt(resource, field) : this.inApiRule(resource, method, path);
       const near = met.findLast(
         (source) => source.path.length > 0 && keyOf(source.resource) === keyOf(resource),
       )?.path;
-      return this.sourceAt(resource, this.edits.placeOf(resource, near) ?? near ?? []);
+      return remember(this.places, `${keyOf(resource)} ${near}`, () =>
+        this.sourceAt(resource, this.edits.placeOf(resource, near) ?? near ?? []),
+      );
     });
   }
 

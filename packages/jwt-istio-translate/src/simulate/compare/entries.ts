@@ -1,5 +1,5 @@
-import { printable } from '@pureplane/core';
-import { quote } from '@pureplane/core/internal';
+import { formatRef, printable } from '@pureplane/core';
+import { quote, remember } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import { type ExampleRequest, MALFORMED_TOKEN } from '../explore/example.js';
 import type { Exploration, Leaf, Run } from '../explore/exploration.js';
@@ -11,7 +11,8 @@ import type { Model } from '../model/model.js';
 import { branchesOf, type Outcome } from '../pipeline/outcome.js';
 import { describeCaller, whoIs } from '../survey/callers.js';
 import { methodsOfAll, routesOf } from '../survey/routes.js';
-import type { Causes } from './causes.js';
+import type { AccessSource } from '../survey/types.js';
+import { type Causes, MAX_SOURCES } from './causes.js';
 import type { CorsChange, Difference } from './differences.js';
 import type { Edits } from './edits.js';
 import { isAmong, reachedBy, resultKey } from './effects.js';
@@ -25,11 +26,15 @@ export interface Entry {
 
 interface Draft {
   readonly difference: Difference;
-  readonly facts: Pick<
-    AccessChange,
-    'kind' | 'cause' | 'who' | 'sources' | 'footnote' | 'traits' | 'request'
-  >;
+  readonly facts: Pick<AccessChange, 'kind' | 'cause' | 'who' | 'footnote' | 'traits' | 'request'>;
   readonly isOpenAnyway: boolean;
+}
+
+/** The differences that make one change. */
+interface Gathered {
+  best: Draft;
+  sources: AccessSource[];
+  readonly methods: Map<string, bigint>;
 }
 
 /** The traits that the words for a caller leave out. */
@@ -51,7 +56,7 @@ const ODDITIES: readonly RequestTrait[] = [
 
 /** Gathers a site's differences into one change for each edit and kind of caller. */
 export class Entries {
-  private readonly drafts = new Map<string, { best: Draft; methods: Map<string, bigint> }>();
+  private readonly drafts = new Map<string, Gathered>();
 
   constructor(
     private readonly exploration: Exploration,
@@ -74,59 +79,78 @@ export class Entries {
       const methods = difference.cell.methods & (isAside ? ~covered : -1n);
       if (methods === 0n) continue;
       const traits = facts.traits.filter((trait) => trait !== 'path-odd');
-      const key = JSON.stringify([
+      // What comes with Istio is said once for a host, whichever objects bring it.
+      const own = facts.cause === 'rules' ? this.sourcesOf(path, draft) : undefined;
+      const key = [
         difference.effect.key,
-        facts.cause,
         facts.who,
-        facts.sources,
         facts.footnote,
         traits,
         isOpenAnyway,
-      ]);
-      const known = this.drafts.get(key) ?? { best: draft, methods: new Map<string, bigint>() };
+        JSON.stringify(own),
+      ].join('\n');
+      const known = remember(this.drafts, key, () => ({
+        best: draft,
+        sources: own ?? [],
+        methods: new Map(),
+      }));
+      if (!own && known.sources.length < MAX_SOURCES)
+        known.sources = distinct([...known.sources, ...this.sourcesOf(path, draft)], ({ object }) =>
+          formatRef(object),
+        );
       known.methods.set(path, (known.methods.get(path) ?? 0n) | methods);
-      const count = ({ difference: { cell } }: Draft): number => methodNames(cell.methods).length;
-      if (!isOddPath(path) && count(draft) > count(known.best)) known.best = draft;
-      this.drafts.set(key, known);
+      const [bits, best] = [difference.cell.methods, known.best.difference.cell.methods];
+      if (bits !== best && !isOddPath(path) && methodNames(bits).length > methodNames(best).length)
+        known.best = draft;
     }
+  }
+
+  private sourcesOf(path: string, { difference: { leaves, cors }, facts }: Draft): AccessSource[] {
+    const isOfRule =
+      facts.cause === 'rules' && facts.kind !== 'different' && this.exploration.site.kind === 'gateway';
+    const field = cors ? ['spec', 'corsPolicy'] : isOfRule ? undefined : ['spec'];
+    return this.causes.of(leaves, facts.request.method, path, field);
   }
 
   /** The changes. Each example is run once more, for the words that explain it. */
   list(): Entry[] {
     const { exploration, models } = this;
-    return [...this.drafts.values()].map(({ best: { difference, facts, isOpenAnyway }, methods }) => {
-      const [before, after] = [
-        exploration.run(models[0], facts.request),
-        exploration.run(models[1], facts.request),
-      ];
-      if (
-        [before, after].some(
-          ({ outcome }, side) =>
-            resultKey(outcome) !== resultKey(difference.leaves[side]?.outcome ?? outcome),
+    return [...this.drafts.values()].map(
+      ({ best: { difference, facts, isOpenAnyway }, sources, methods }) => {
+        const [before, after] = [
+          exploration.run(models[0], facts.request),
+          exploration.run(models[1], facts.request),
+        ];
+        if (
+          [before, after].some(
+            ({ outcome }, side) =>
+              resultKey(outcome) !== resultKey(difference.leaves[side]?.outcome ?? outcome),
+          )
         )
-      )
-        exploration.reportGap('Some requests are told apart in a way that the analysis cannot follow.');
-      const routes = routesOf(methods, exploration.classes);
-      const { targets } = difference.effect;
-      const shown = ({ outcome }: Run): Outcome =>
-        branchesOf(outcome).find(
-          ({ outcome: { decidedBy, target } }) =>
-            decidedBy === 'workload' && targets.some(({ workload }) => workload === target?.workload),
-        )?.outcome ?? (outcome.status === null ? (branchesOf(outcome)[0]?.outcome ?? outcome) : outcome);
-      const { kind, cause, ...rest } = facts;
-      const change = {
-        kind,
-        cause,
-        host: exploration.site.name,
-        methods: methodsOfAll(routes),
-        paths: exploration.classes.describe([...methods.keys()]).paths,
-        routes,
-        ...rest,
-        before: toVerdict(shown(before)),
-        after: toVerdict(shown(after)),
-      };
-      return { change, isOpenAnyway };
-    });
+          exploration.reportGap('Some requests are told apart in a way that the analysis cannot follow.');
+        const routes = routesOf(methods, exploration.classes);
+        const { targets } = difference.effect;
+        const shown = ({ outcome }: Run): Outcome =>
+          branchesOf(outcome).find(
+            ({ outcome: { decidedBy, target } }) =>
+              decidedBy === 'workload' && targets.some(({ workload }) => workload === target?.workload),
+          )?.outcome ?? (outcome.status === null ? (branchesOf(outcome)[0]?.outcome ?? outcome) : outcome);
+        const { kind, cause, ...rest } = facts;
+        const change = {
+          kind,
+          cause,
+          host: exploration.site.name,
+          methods: methodsOfAll(routes),
+          paths: exploration.classes.describe([...methods.keys()]).paths,
+          routes,
+          ...rest,
+          sources,
+          before: toVerdict(shown(before)),
+          after: toVerdict(shown(after)),
+        };
+        return { change, isOpenAnyway };
+      },
+    );
   }
 
   private draft(path: string, difference: Difference): Draft {
@@ -152,8 +176,6 @@ export class Entries {
         : caller;
     const isWider = effect.kind === 'wider' && !cors;
     const isSpelling = isWider && this.reachedBefore(this.respelt(request), request, difference);
-    const isOfRule =
-      cause === 'rules' && !isSpelling && effect.kind !== 'different' && space.site.kind === 'gateway';
     const facts: Draft['facts'] = {
       kind: isSpelling ? 'different' : effect.kind,
       cause,
@@ -164,12 +186,6 @@ export class Entries {
               general,
               oddities.map((each) => `${effect.kind === 'wider' ? 'even if' : 'if'} ${each}`),
             ),
-      ),
-      sources: this.causes.of(
-        leaves,
-        request.method,
-        path,
-        cors ? ['spec', 'corsPolicy'] : isOfRule ? undefined : ['spec'],
       ),
       ...(isSpelling && { footnote: 'Only its spelling differs from a request that got in before.' }),
       traits,

@@ -79,6 +79,24 @@ describe('an edit that opens access is wider, and its example behaves as stated'
       'Service spec.ports.0.targetPort',
     ],
     [
+      'another named targetPort, with no Pod to give it a number',
+      [gateway, v2([open('/a')])],
+      [edited(shop, { ports: [{ name: 'http', port: 8080, targetPort: 'web' }] })],
+      [edited(shop, { ports: [{ name: 'http', port: 8080, targetPort: 'admin' }] })],
+      'Service spec.ports.0.targetPort',
+    ],
+    [
+      'a route for a query value that has an escape',
+      [shop, gateway],
+      [routes([{ ...toShop, match: [{ uri: { exact: '/a' } }] }])],
+      [
+        routes([
+          { ...toShop, match: [{ uri: { exact: '/a' } }, { queryParams: { 'to[]': { exact: 'a%2Fb%' } } }] },
+        ]),
+      ],
+      'VirtualService spec.http.0.match.1',
+    ],
+    [
       'a selector of other Pods',
       [gateway, v2([open('/a')]), deployment(), deployment({ name: 'admin' })],
       [shop],

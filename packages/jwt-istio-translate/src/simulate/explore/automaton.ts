@@ -11,7 +11,17 @@ interface Instruction {
   matchRune(rune: number): boolean;
 }
 
-const OP = { alt: 1, altMatch: 2, emptyWidth: 4, fail: 5, match: 6, rune: 8, any: 10, anyButNewline: 11 };
+const OP = {
+  alt: 1,
+  altMatch: 2,
+  emptyWidth: 4,
+  fail: 5,
+  match: 6,
+  rune: 8,
+  oneRune: 9,
+  any: 10,
+  anyButNewline: 11,
+};
 const BEGIN_TEXT = 4;
 const END_TEXT = 8;
 
@@ -71,34 +81,34 @@ export function buildAutomaton(regex: string, meter: Meter): Automaton | undefin
       const waiting = closure(counters, position).filter(({ op }) => op !== OP.match);
       const transitions = new Map<string, State | null>();
       const step = (text: string): State | undefined => {
-        const [character = '', ...rest] = text;
-        const rune = character.codePointAt(0) ?? 0;
+        const rune = text.codePointAt(0) ?? 0;
         meter.steps += waiting.length;
-        const next = new Set(
-          waiting.filter((instruction) => consumes(instruction, rune)).map(({ out }) => out),
-        );
-        let state =
-          next.size === 0
-            ? undefined
-            : stateAt(
-                [...next].sort((a, b) => a - b),
-                0,
-              );
-        for (const following of rest) state = state?.after(following);
-        return state;
+        const taking = waiting.filter((instruction) => consumes(instruction, rune));
+        if (taking.length === 0) return undefined;
+        const next = [...new Set(taking.map(({ out }) => out))].sort((a, b) => a - b);
+        return stateAt(next, 0);
       };
-      return {
+      const [only] = waiting;
+      const letter = waiting.length === 1 && only?.op === OP.oneRune ? only.runes[0] : undefined;
+      const state: State = {
         id: states.size,
         accepts: closure(counters, position | END_TEXT).some(({ op }) => op === OP.match),
         after(text) {
+          // Most states wait for one letter of a path, and need no table of all that they refuse.
+          if (letter !== undefined && text.codePointAt(0) !== letter) return undefined;
           let next = transitions.get(text);
           if (next === undefined) {
-            next = step(text) ?? null;
+            const [first = '', ...rest] = text;
+            next =
+              (rest.length > 0
+                ? rest.reduce((at, each) => at?.after(each), state.after(first))
+                : step(text)) ?? null;
             transitions.set(text, next);
           }
           return next ?? undefined;
         },
       };
+      return state;
     });
   }
 

@@ -1,4 +1,5 @@
 import { quote } from '@pureplane/core/internal';
+import { groupBy } from '../../collections.js';
 import type { SimulationLimits } from '../limits.js';
 import { decide, startJourney } from '../mesh/decide.js';
 import { splitHost } from '../model/hosts.js';
@@ -29,6 +30,12 @@ export interface Leaf extends Run {
   readonly cube: Cube;
 }
 
+/** Paths that one model cannot tell apart. Their leaves are kept until the last of them has been asked for. */
+interface Alike {
+  waiting: number;
+  leaves: readonly Leaf[] | undefined;
+}
+
 /** Why an analysis may have missed something: a sentence, or what an outcome depends on. */
 export type Gap = string | Unknown;
 
@@ -49,6 +56,7 @@ export class CaseBudget {
 export class Exploration {
   readonly space: RequestSpace;
   readonly classes: PathClasses;
+  private readonly alike = new Map<Model, Map<string, Alike>>();
   private readonly triesOpaque: boolean;
   private readonly dials: readonly Pattern[];
 
@@ -62,7 +70,14 @@ export class Exploration {
     readonly reportGap: (gap: Gap) => void,
   ) {
     const splitter = new Splitter(budget.limits.maxAutomatonSteps, reportGap);
-    const dividers = reaches.flatMap((reach) => reach.dividers(reportGap));
+    let isWhole = true;
+    const sides = reaches.map((reach) =>
+      reach.dividers((gap) => {
+        isWhole = false;
+        reportGap(gap);
+      }),
+    );
+    const dividers = sides.flat();
     // A template reads better than the expression that is made of it, and is shorter.
     const own = dividers
       .flatMap(({ pattern, before }) => (before === undefined ? [pattern] : []))
@@ -75,6 +90,15 @@ export class Exploration {
       reportGap({ unknown, source: resource && { resource, path: ['data', 'mesh'] } });
     }
     this.classes = new PathClasses(dividers, { preferred: named, others: own }, modes, splitter);
+    for (const [side, model] of isWhole ? models.entries() : []) {
+      const keys = this.classes.keysFor(sides[side] ?? dividers);
+      const alike = new Map<string, Alike>();
+      for (const paths of groupBy(keys.keys(), (path) => keys.get(path)).values()) {
+        const shared = { waiting: paths.length, leaves: undefined };
+        for (const path of paths) alike.set(path, shared);
+      }
+      this.alike.set(model, alike);
+    }
     this.space = new RequestSpace(site, models, splitter);
     this.dials = site.dials.map((_, index) => exactPattern(String(index)));
     this.triesOpaque = reaches.some(({ rules }) =>
@@ -97,8 +121,15 @@ export class Exploration {
     return this.spend(pairs / 32);
   }
 
-  /** Cuts the requests with a path into cubes that each end in one way. */
-  leaves(model: Model, path: string): Leaf[] {
+  /** Cuts the requests with a path into cubes that each end in one way. The explanations can name a path that is alike. */
+  leaves(model: Model, path: string): readonly Leaf[] {
+    const alike = this.alike.get(model)?.get(path);
+    const leaves = alike?.leaves ?? this.trace(model, path);
+    if (alike) alike.leaves = --alike.waiting > 0 ? leaves : undefined;
+    return leaves;
+  }
+
+  private trace(model: Model, path: string): Leaf[] {
     const leaves: Leaf[] = [];
     const pending: Cube[] = [[]];
     for (const start of pending) {

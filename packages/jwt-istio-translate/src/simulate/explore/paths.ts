@@ -3,8 +3,9 @@ import { distinct } from '../../collections.js';
 import { decodeUnreserved } from '../../istio/text-forms.js';
 import type { Pattern } from '../model/pattern.js';
 import type { Settings } from '../model/settings.js';
+import { decodePath } from '../oathkeeper/oathkeeper.js';
 import { normalizePath } from '../pipeline/normalize.js';
-import { ASCII, type Divider, type Space, type Splitter } from './splitter.js';
+import { ASCII, type Classes, type Divider, keyOfDivider, type Space, type Splitter } from './splitter.js';
 import { isOddPath } from './traits.js';
 
 /** A way to write a set of paths, with the classes in it. */
@@ -20,6 +21,7 @@ const EVERY_PATH = { source: '/*', test: () => true };
 export class PathClasses {
   /** Plain paths come before odd ones. */
   readonly paths: readonly string[];
+  private readonly matches: Classes['matches'];
   private all: readonly Label[] | undefined;
   private readonly narrowest = new Map<string, Label>();
 
@@ -32,7 +34,11 @@ export class PathClasses {
   ) {
     const all = [...dividers, ...named.preferred.map((pattern) => ({ pattern }))];
     const [mode, ...others] = distinct(modes, ({ pathNormalization }) => pathNormalization);
-    const found = splitter.split(all, pathSpace(all, others.length > 0 ? undefined : mode));
+    const { texts: found, matches } = splitter.classify(
+      all,
+      pathSpace(all, others.length > 0 ? undefined : mode),
+    );
+    this.matches = others.length > 0 ? undefined : matches;
     // Where the states normalize differently, a path of one class in one can be of any class in the other.
     const respelt =
       others.length > 0
@@ -45,6 +51,19 @@ export class PathClasses {
           ])
         : [];
     this.paths = distinct([...found, ...respelt]);
+  }
+
+  /** For each path, a key that is equal where some of the dividers, those of one state, cannot tell two paths apart. */
+  keysFor(dividers: readonly Divider[]): Map<string, string> {
+    const own = new Map(dividers.map((divider, index) => [keyOfDivider(divider), index]));
+    const isDecoded = dividers.some(({ decodes }) => decodes);
+    const keyOf = (path: string): string => {
+      const taking = this.matches?.get(path)?.flatMap((divider) => own.get(keyOfDivider(divider)) ?? []);
+      // Oathkeeper refuses a broken escape, and rewrites a path that starts with two slashes.
+      const decoded = isDecoded ? decodePath(path) : '';
+      return taking && !decoded?.startsWith('//') ? `${decoded === undefined} ${taking}` : path;
+    };
+    return new Map(this.paths.map((path) => [path, keyOf(path)]));
   }
 
   /** The narrowest first. An APIRule's path and the patterns made of it differ in odd paths at most, so those do not count. */

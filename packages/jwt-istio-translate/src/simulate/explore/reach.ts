@@ -98,7 +98,7 @@ export class Reach {
     const { model } = this;
     const { host } = this.site;
     this.doubt(doubtsAboutHost(model.inventory, 'ingress', host));
-    for (const { workload, port, isTls, servers } of model.gateways.serving(host)) {
+    for (const { workload, port, isTls, servers, doubts } of model.gateways.serving(host)) {
       const virtualHost = model.virtualHosts.atGateway(servers, host);
       const kinds = distinct(
         servers.map(({ protocol, needsCertificate }) => `${protocol} ${needsCertificate}`),
@@ -112,7 +112,7 @@ export class Reach {
         [nameOfGateway(workload), port, isTls, kinds, virtualHost?.redirectsToHttps, shape],
         [...servers.map(({ source }) => source?.resource), ...(virtualHost?.inputs ?? [])],
       );
-      this.doubt([...servers.flatMap(({ doubts }) => doubts), ...(virtualHost?.doubts ?? [])]);
+      this.doubt([...doubts, ...servers.flatMap((server) => server.doubts), ...(virtualHost?.doubts ?? [])]);
       this.pass(workload, []);
       this.follow(routes, []);
     }

@@ -8,6 +8,7 @@ import { splitHost } from '../model/hosts.js';
 import type { Model } from '../model/model.js';
 import { exactPattern, regexPattern } from '../model/pattern.js';
 import { type TokenLocation, withToken } from '../model/token-location.js';
+import type { Truth } from '../model/truth.js';
 import { METHODS } from '../pipeline/normalize.js';
 import { claimDomain, flagDomain, type Texts, textDomain, textQuestion } from './domains.js';
 import {
@@ -18,7 +19,7 @@ import {
   OTHER_ISSUER,
   USUAL_ADDRESSES,
 } from './example.js';
-import { type Cube, type Dimension, type Domain, Region, type Value } from './regions.js';
+import { type Cube, type Dimension, type Domain, type Question, Region, type Value } from './regions.js';
 import { allNames, isLeftTo, type Site } from './sites.js';
 import type { Splitter } from './splitter.js';
 
@@ -26,11 +27,18 @@ const NAME = '[a-z0-9][-a-z0-9]*';
 const DOTTED_NAME = '[a-z0-9][-a-z0-9.]*';
 const YEAR_2100 = 4_102_444_800;
 
+/** A route sees a query's values as they were sent, escapes and all. */
+const QUERY_TEXTS: Partial<Texts> = {
+  regex: '[^\\s&#]*',
+  adapt: (hint) => (/[\p{Cc} &#]/u.test(hint) ? undefined : hint),
+};
+
 /** The requests that can go to a site, but for their path. Each dimension comes to be when something first asks about it. */
 export class RequestSpace {
   private readonly roots = new Map<string, Region>();
   private readonly bits = new Map<string, bigint>();
   private readonly methodSets = new Map<Region | undefined, bigint>();
+  private readonly methodQuestions = new WeakMap<object, Question>();
   private readonly claimPaths = new Map<Dimension, readonly string[]>();
 
   constructor(
@@ -81,6 +89,17 @@ export class RequestSpace {
     });
   }
 
+  /** One question for a whole list, so that methods which always go together are tried once. */
+  methodQuestion(list: object, takes: (method: string) => Truth): Question {
+    let question = this.methodQuestions.get(list);
+    if (question === undefined) {
+      const taken = METHODS.filter((method) => takes(method) === true);
+      question = { key: `among ${taken}`, test: (value) => taken.includes(String(value)) };
+      this.methodQuestions.set(list, question);
+    }
+    return question;
+  }
+
   /** The methods of a cube, as bits in the order of `METHODS`. */
   methodsOf([region]: Cube): bigint {
     return remember(this.methodSets, region, () =>
@@ -116,7 +135,7 @@ export class RequestSpace {
       const texts = {
         first: name === 'header origin' ? [undefined, 'https://app.example'] : [undefined],
         last: ['x', ''],
-        regex: '(?:\\S(?:.*\\S)?)?',
+        ...(kind === 'query' ? QUERY_TEXTS : { regex: '(?:\\S(?:.*\\S)?)?' }),
       };
       return textDomain(name, texts, this.splitter, (value) => tokenDemands(name, value));
     }
@@ -207,12 +226,12 @@ export class RequestSpace {
       if (claim) setClaim(token.claims, claim, sample);
       else if (!location) this.apply(dimension.name, sample, request, token);
       else if (typeof sample !== 'string') continue;
-      else if (!sample.endsWith(IMAGINED_TOKEN))
-        request = withToken(request, location, 'query' in location ? encodeURIComponent(sample) : sample);
-      else {
+      else if (sample.endsWith(IMAGINED_TOKEN)) {
         const prefix = sample.slice(0, -IMAGINED_TOKEN.length);
         places.push(prefix && 'header' in location ? { ...location, prefix } : location);
-      }
+      } else if ('query' in location)
+        request.path += `${request.path === path ? '?' : '&'}${location.query}=${sample}`;
+      else request = withToken(request, location, sample);
     }
     const [location, ...alsoAt] =
       places.length > 1 ? places.sort((a, b) => Number('header' in b) - Number('header' in a)) : places;
@@ -294,5 +313,6 @@ function setClaim(claims: JsonObject, path: readonly string[], value: Value): vo
 
 /** The methods that some bits stand for. */
 export function methodNames(bits: bigint): string[] {
-  return METHODS.filter((_, index) => (bits >> BigInt(index)) & 1n);
+  const digits = bits.toString(2);
+  return METHODS.filter((_, index) => digits.at(-1 - index) === '1');
 }

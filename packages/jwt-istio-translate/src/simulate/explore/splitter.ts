@@ -25,6 +25,13 @@ export interface Space {
   readonly oddSymbols?: readonly string[];
 }
 
+/** One text of each class. */
+export interface Classes {
+  readonly texts: string[];
+  /** The dividers that take each text. It is absent if a class may have been missed. */
+  readonly matches: ReadonlyMap<string, readonly Divider[]> | undefined;
+}
+
 interface Track {
   readonly index: number;
   readonly decodes: boolean;
@@ -43,6 +50,12 @@ export const ASCII: readonly string[] = /* @__PURE__ */ distinct([
 ]);
 
 const STEPS_PER_KEPT_TRACK = 32;
+const PATTERNS_PER_LIMIT = 250;
+
+/** Equal for dividers that take the same texts. */
+export function keyOfDivider({ pattern, dropped, before }: Divider): string {
+  return `${dropped}\n${before}\n${pattern.key}`;
+}
 
 /** Splits a space of texts into the classes that some patterns tell apart, and gives one text of each. */
 export class Splitter {
@@ -57,22 +70,26 @@ export class Splitter {
 
   /** The shortest text of each class. When that is out of reach, it is probes, and a gap is reported. */
   split(dividers: readonly Divider[], space: Space): string[] {
-    const unique = distinct(
-      dividers,
-      ({ pattern, dropped, before }) => `${dropped}\n${before}\n${pattern.key}`,
-    );
+    return this.classify(dividers, space).texts;
+  }
+
+  /** The same, with what each text matches. */
+  classify(dividers: readonly Divider[], space: Space): Classes {
+    const unique = distinct(dividers, keyOfDivider);
+    const maxSteps = this.maxSteps * Math.ceil(Math.max(unique.length, 1) / PATTERNS_PER_LIMIT);
     const odd = unique.filter(({ pattern }) => this.automatonOf(pattern.regex) === undefined);
     for (const { pattern } of odd)
       this.reportGap(`The expression ${quote(pattern.source)} has no automaton.`);
-    const { texts, isComplete } = this.search(unique, space, this.maxSteps);
+    const { texts, matches, isComplete } = this.search(unique, space, maxSteps);
+    if (isComplete && odd.length === 0) return { texts, matches };
     if (!isComplete) this.reportGap(`The patterns exceed the limit maxAutomatonSteps (${this.maxSteps}).`);
     const alone = isComplete
       ? []
-      : unique.flatMap((one) => this.search([one], space, this.maxSteps / unique.length).texts);
+      : unique.flatMap((one) => this.search([one], space, maxSteps / unique.length).texts);
     const guesses = odd.flatMap(({ pattern }) => literalGuesses(pattern.source));
     const inSpace = (text: string): boolean =>
       text !== '' && this.automatonOf(space.regex)?.start.after(text)?.accepts === true;
-    return distinct([...texts, ...alone, ...guesses.filter(inSpace)]);
+    return { texts: distinct([...texts, ...alone, ...guesses.filter(inSpace)]), matches: undefined };
   }
 
   private automatonOf(regex: string | undefined): Automaton | undefined {
@@ -85,7 +102,7 @@ export class Splitter {
     dividers: readonly Divider[],
     space: Space,
     maxSteps: number,
-  ): { texts: string[]; isComplete: boolean } {
+  ): Classes & { isComplete: boolean } {
     const automata = [space.regex, ...dividers.map(({ pattern }) => pattern.regex)].map((regex) =>
       this.automatonOf(regex),
     );
@@ -98,14 +115,20 @@ export class Splitter {
     const symbols = distinctSymbols([...space.symbols, ...(space.oddSymbols ?? [])], automata, literals);
     const odd = new Set(space.oddSymbols);
     const plainCount = symbols.filter(({ raw }) => !odd.has(raw)).length;
-    const classes = new Map<string, string>();
+    const classes = new Set<string>();
+    const matches = new Map<string, Divider[]>();
+    const found = (isComplete: boolean) => ({ texts: [...matches.keys()], matches, isComplete });
     const reached = new Map([['', { text: '', tracks: start, tried: 0 }]]);
     const limit = this.meter.steps + maxSteps;
     for (const count of [plainCount, symbols.length]) {
       for (const node of reached.values()) {
         const { text, tracks, tried } = node;
         const accepting = tracks.filter(({ state }) => state.accepts).map(({ index }) => index);
-        if (accepting[0] === 0) remember(classes, accepting.join(), () => text);
+        if (accepting[0] === 0 && classes.size < classes.add(accepting.join()).size)
+          matches.set(
+            text,
+            accepting.flatMap((index) => dividers[index - 1] ?? []),
+          );
         for (const symbol of symbols.slice(tried, count)) {
           const { key, next } = advance(tracks, symbol);
           if (next[0]?.index !== 0 || reached.has(key)) continue;
@@ -115,10 +138,10 @@ export class Splitter {
         }
         node.tried = count;
         this.meter.steps += (count - tried) * tracks.length;
-        if (this.meter.steps > limit) return { texts: [...classes.values()], isComplete: false };
+        if (this.meter.steps > limit) return found(false);
       }
     }
-    return { texts: [...classes.values()], isComplete: true };
+    return found(true);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Pattern } from '../model/pattern.js';
 import { exactPattern } from '../model/pattern.js';
 import type { TokenLocation } from '../model/token-location.js';
-import type { Unknown } from '../model/truth.js';
+import type { Truth, Unknown } from '../model/truth.js';
 import { readClaim } from '../pipeline/facts.js';
 import type { ClaimReading, Fact, Subject } from '../pipeline/world.js';
 import { textQuestion } from './domains.js';
@@ -32,6 +32,11 @@ export class Tracer implements WorldWatcher {
 
   text(subject: Subject | 'dial', pattern: Pattern): void {
     this.ask(this.space.root(subject), pattern.key, () => textQuestion(pattern));
+  }
+
+  methods(list: object, takes: (method: string) => Truth): void {
+    const question = this.space.methodQuestion(list, takes);
+    this.ask(this.space.root('method'), question.key, () => question);
   }
 
   claim(path: readonly string[], reading: ClaimReading, pattern: Pattern): void {

@@ -129,7 +129,7 @@ function selectRule(
   { model: { oathkeeper }, world: { watcher } }: Journey,
 ): AccessRule | Outcome {
   const takesMethod = ({ methods }: AccessRule): boolean => {
-    if (watcher) for (const method of methods) watcher.text('method', exactPattern(method));
+    watcher?.methods(methods, (method) => methods.includes(method));
     return methods.includes(call.method);
   };
   const broken = oathkeeper.broken().find(takesMethod);

@@ -48,14 +48,16 @@ export function holds(condition: Condition, facts: Facts): Truth {
     case 'path':
     case 'scheme':
       return judge(condition, (pattern) => pattern.test(call[condition.on === 'path' ? 'path' : 'scheme']));
-    case 'method':
-    case 'host': {
-      const { on } = condition;
-      return judge(condition, (pattern) => {
-        watcher?.text(on, pattern);
-        return pattern.test(call[on]);
-      });
+    case 'method': {
+      const takes = (method: string): Truth => judge(condition, (pattern) => pattern.test(method));
+      watcher?.methods(condition, takes);
+      return takes(call.method);
     }
+    case 'host':
+      return judge(condition, (pattern) => {
+        watcher?.text('host', pattern);
+        return pattern.test(call.host);
+      });
     case 'port':
       if (peer.port === undefined) return { unknown: "the container's port, which the objects do not give" };
       return judge(condition, (pattern) => pattern.test(String(peer.port)));

@@ -58,6 +58,8 @@ export type ClaimReading = 'items' | 'words' | 'text';
 export interface Watcher {
   /** Whether a part is there and matches. */
   text(subject: Subject, pattern: Pattern): void;
+  /** Whether the method is among some. One `list` always comes with the same `takes`. */
+  methods(list: object, takes: (method: string) => Truth): void;
   /** Whether a claim has a value that matches. */
   claim(path: readonly string[], reading: ClaimReading, pattern: Pattern): void;
   /** What `find` takes for a token in the text at a location. Equal keys mean equal functions. */

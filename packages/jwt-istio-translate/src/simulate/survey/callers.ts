@@ -69,7 +69,7 @@ export function describeCaller(
   const texts = [
     ...Object.entries(request.headers).map(([name, value]) => [`the header ${name}`, value]),
     ...(request.path.split('?')[1]?.split('&') ?? []).map((pair) =>
-      `the query parameter ${pair}`.split('=').map(decodeURIComponent),
+      `the query parameter ${pair}`.split(/=(.*)/s),
     ),
   ];
   const hasJunk = texts.some(([, value]) => value?.includes(MALFORMED_TOKEN));
