@@ -37,7 +37,9 @@ runs:
     - name: Build Pureplane
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: npx -y pnpm@10 install --frozen-lockfile
+      run: |
+        npx -y pnpm@10 install --frozen-lockfile --ignore-scripts
+        npx -y pnpm@10 exec tsup --no-dts --silent
 
     - name: Compare
       shell: bash
