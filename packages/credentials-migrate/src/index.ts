@@ -10,7 +10,7 @@ export {
   planInstanceMigration,
 } from './planners/migration.js';
 export { type PlanCredentialsUpdateOptions, planCredentialsUpdate } from './planners/update.js';
-export type { CredentialsPlan, PathMove } from './planning.js';
+export type { CredentialsPlan, PathMove } from './planning/planning.js';
 export { formatCredentialsPlan, formatMigrationReport } from './report/format.js';
 export {
   buildMigrationReport,

@@ -1,4 +1,5 @@
-import type { LimitOptions } from '@pureplane/core';
+import type { HintOption, LimitOptions } from '@pureplane/core';
+import { FLAG, listOf, type OptionRules, oneOf } from '@pureplane/core/internal';
 import type { KorifiVersion } from '@pureplane/vcap-services-builder';
 import type { MigrationLimits } from './limits.js';
 
@@ -35,3 +36,22 @@ export interface MigrationOptions extends WriteOptions {
   /** The kinds that you listed in full, so that finding none of them means that there are none. */
   readonly listed?: readonly ListedKind[] | undefined;
 }
+
+/** What each of the {@link WriteOptions} may be. */
+export const WRITE_RULES: OptionRules<WriteOptions> = /* @__PURE__ */ (() => ({
+  korifi: oneOf('0.12', '0.18'),
+  encoding: oneOf('exact', 'korifi'),
+  skipInvalidKeys: FLAG,
+}))();
+
+/** What each of the {@link MigrationOptions} may be. */
+export const MIGRATION_RULES: OptionRules<MigrationOptions> = /* @__PURE__ */ (() => ({
+  ...WRITE_RULES,
+  binaryValues: oneOf('block', 'base64', 'replace'),
+  ambiguousSecrets: oneOf('block', 'legacy', 'document'),
+  dropAddedType: FLAG,
+  listed: listOf(oneOf('Pod', 'StatefulSet', 'CFServiceBinding', 'ServiceBinding')),
+}))();
+
+/** The phase `switch`, as a hint names it. */
+export const SWITCH: HintOption = { name: 'phase', value: 'switch', words: "the phase 'switch'" };

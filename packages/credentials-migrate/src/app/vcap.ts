@@ -15,10 +15,10 @@ import {
   USER_PROVIDED,
 } from '@pureplane/vcap-services-builder/internal';
 import { hasOtherOwner, ownedMetadata } from '../cluster/owners.js';
-import { createSecret, dataOf, documentOf } from '../cluster/secrets.js';
 import { textAt } from '../cluster/snapshot.js';
-import type { InstanceState } from '../instance/state.js';
-import type { Planning } from '../planning.js';
+import type { Planning } from '../planning/planning.js';
+import { createSecret, dataOf, documentOf } from '../planning/secrets.js';
+import type { InstanceState } from '../planning/state.js';
 
 const KEY = 'VCAP_SERVICES';
 const FIELD = ['status', 'vcapServicesSecretName'];

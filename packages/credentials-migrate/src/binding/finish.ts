@@ -2,9 +2,10 @@ import { refOf } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
 import type { KorifiBinding } from '@pureplane/vcap-services-builder/internal';
 import { vcapSecretNameOf } from '../app/vcap.js';
+import { type Condition, isConditionTrue, READY } from '../cluster/conditions.js';
 import { withOwner } from '../cluster/owners.js';
-import { type Condition, isConditionTrue, READY, writeStatus } from '../cluster/status.js';
-import { appRefOf, type Planning } from '../planning.js';
+import { appRefOf, type Planning } from '../planning/planning.js';
+import { writeStatus } from '../planning/status.js';
 import type { PreparedBinding } from './prepare.js';
 import {
   changesMount,

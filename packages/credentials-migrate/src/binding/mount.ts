@@ -1,4 +1,4 @@
-import { type ClusterObject, isLabelValue, quote } from '@pureplane/core/internal';
+import { type ClusterObject, type Hint, isLabelValue, quote } from '@pureplane/core/internal';
 import type { Projection } from '@pureplane/vcap-services-builder';
 import {
   type KorifiBinding,
@@ -6,9 +6,10 @@ import {
   staysInDirectory,
 } from '@pureplane/vcap-services-builder/internal';
 import { hasOtherOwner, isOwnedBy, ownedMetadata, withOwner } from '../cluster/owners.js';
-import { createSecret, holdsEntries, withEntries } from '../cluster/secrets.js';
 import { textAt } from '../cluster/snapshot.js';
-import type { Obstacle, Planning } from '../planning.js';
+import type { Planning } from '../planning/planning.js';
+import { createSecret, holdsEntries, withEntries } from '../planning/secrets.js';
+import { hintOf, type Obstacle } from '../planning/state.js';
 import { serviceBindingNameOf, serviceBindingOf } from './service-binding.js';
 
 /** Whether a binding mounts its instance's Secret, whatever that is called, and not one of its own. */
@@ -26,11 +27,11 @@ export function findMountObstacles(
   const projection = planning.project(json, instance);
   const { name, displayName, appName } = binding;
   const obstacles: Obstacle[] = [];
-  const add = (code: Obstacle['code'], path: string[], problem: string, hint: string): void => {
+  const add = (code: Obstacle['code'], path: string[], problem: string, hint: Hint): void => {
     obstacles.push({ code, path, message: `The binding ${quote(name)} cannot be mounted. ${problem}`, hint });
   };
-  for (const { severity, code, message, hint = '' } of projection.diagnostics) {
-    if (severity === 'error') add(code, ['spec', 'service'], message, hint);
+  for (const found of projection.diagnostics) {
+    if (found.severity === 'error') add(found.code, ['spec', 'service'], found.message, hintOf(found));
   }
   if (displayName && !staysInDirectory(displayName)) {
     const problem = `Its name ${quote(displayName)} leads out of the bindings directory.`;

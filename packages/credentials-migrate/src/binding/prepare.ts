@@ -1,8 +1,9 @@
-import { isDnsLabel, quote } from '@pureplane/core/internal';
+import { hint, isDnsLabel, quote } from '@pureplane/core/internal';
 import type { Projection } from '@pureplane/vcap-services-builder';
 import { isBindingDirectory, type KorifiBinding } from '@pureplane/vcap-services-builder/internal';
-import type { InstanceState } from '../instance/state.js';
-import type { Planning } from '../planning.js';
+import { SWITCH } from '../options.js';
+import type { Planning } from '../planning/planning.js';
+import type { InstanceState } from '../planning/state.js';
 import { findMountObstacles, isLegacyBinding, ownSecretOf, writeOwnSecret } from './mount.js';
 import { changesMount, type MountSpec, mountSpecOf, serviceBindingOf } from './service-binding.js';
 
@@ -129,7 +130,7 @@ function keepLegacyMount(
         'controller-disagrees',
         MOUNT,
         `The binding stays on ${quote(mountName)}. Korifi's controller, if it runs, moves it to a Secret of its own, which restarts the app.`,
-        "Run the phase 'switch' when a restart suits you.",
+        hint`Run ${SWITCH} when a restart suits you.`,
       );
   } else if (!serviceBindingOf(planning, binding) && planning.knows('ServiceBinding')) {
     deferRestart(planning, binding, 'The binding has no ServiceBinding.');
@@ -139,5 +140,5 @@ function keepLegacyMount(
 
 function deferRestart(planning: Planning, { object, appName }: KorifiBinding, cause: string): void {
   const message = `${cause} Putting that right restarts the app ${quote(appName)}, so it waits.`;
-  planning.about(object).warning('restart-deferred', MOUNT, message, "Run the phase 'switch'.");
+  planning.about(object).warning('restart-deferred', MOUNT, message, hint`Run ${SWITCH}.`);
 }

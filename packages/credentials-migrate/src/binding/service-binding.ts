@@ -8,7 +8,7 @@ import {
 } from '@pureplane/vcap-services-builder/internal';
 import { isOwnedBy, ownedMetadata, withOwner } from '../cluster/owners.js';
 import { textAt } from '../cluster/snapshot.js';
-import type { Planning } from '../planning.js';
+import type { Planning } from '../planning/planning.js';
 
 /** The label by which a ServiceBinding finds an app's StatefulSets. */
 export const APP_LABEL = 'korifi.cloudfoundry.org/app-guid';

@@ -1,4 +1,4 @@
-import { unwrap } from '@pureplane/core';
+import { indexObjects, unwrap } from '@pureplane/core';
 import { applyPlan } from '@pureplane/core/testing';
 import { expect, it } from 'vitest';
 import { codes, edit, find, migration, pod, settle, without } from '../../test/cluster.js';
@@ -46,7 +46,11 @@ it.each([
     [...switched, { ...pod(), metadata: { name: 'p', namespace: 'space-2' } }],
     'objects-incomplete',
   ],
-  ['an unreadable object', [...switched, pod(), { spec: mounts }], 'objects-incomplete'],
+  [
+    'an unreadable object',
+    [...switched, pod(), { ...pod(mounts), metadata: { name: 7 } }],
+    'objects-incomplete',
+  ],
   [
     'no bindings',
     [...without(without(switched, 'CFServiceBinding'), 'ServiceBinding'), pod()],
@@ -156,4 +160,17 @@ it.each([
       'error',
     ),
   ).toEqual(['precondition-failed']);
+});
+
+it('reads an index as it reads the list, and takes its word that there are no Pods', () => {
+  const objects = makeMigratedInstance({ phase: 'switch' });
+  const cleanUp = migration('cleanup');
+  expect(cleanUp(indexObjects(objects).value)).toEqual(cleanUp(objects));
+  expect(cleanUp(objects).value.actions).toEqual([]);
+  expect(cleanUp(indexObjects(objects, { complete: true }).value).value.actions.at(-1).type).toBe('delete');
+});
+
+it('plans nothing beside an item without a kind', () => {
+  const result = migration()([...makeMigratedInstance(), { metadata: { name: 'db' } }]);
+  expect([result.ok, codes(result, 'error')]).toEqual([false, ['object-ignored']]);
 });

@@ -1,8 +1,7 @@
 import { formatRef, refOf } from '@pureplane/core';
-import { type ClusterObject, quote } from '@pureplane/core/internal';
+import { type ClusterObject, capDiagnostics, type Hint, hint, option, quote } from '@pureplane/core/internal';
 import {
   entriesOf,
-  firstFindings,
   formatOf,
   type KorifiInstance,
   keysOf,
@@ -10,9 +9,11 @@ import {
 } from '@pureplane/vcap-services-builder/internal';
 import { hasOtherOwner, isOwnedBy } from '../cluster/owners.js';
 import { copyNameOf } from '../instance/copy.js';
-import { binaryKeysOf, readSource, SECRET_NAME, type Source } from '../instance/source.js';
+import { binaryKeysOf, readSource, SECRET_NAME } from '../instance/source.js';
 import { memoize } from '../memoize.js';
-import type { Obstacle, Planning } from '../planning.js';
+import { SWITCH } from '../options.js';
+import type { Planning } from '../planning/planning.js';
+import type { Obstacle, Source } from '../planning/state.js';
 import type { Usage } from './usage.js';
 
 const USERS_SHOWN = 5;
@@ -58,7 +59,7 @@ export function cleanUpInstance(planning: Planning, usage: Usage, instance: Kori
       continue;
     }
     const obstacles = findObstacles(usage, instance, secret, source);
-    planning.block(object, firstFindings(obstacles, planning.limits));
+    planning.block(object, capDiagnostics(obstacles, planning.limits));
     if (obstacles.length > 0 || source.format !== 'document') continue;
     const unseen = (['Pod', 'StatefulSet'] as const).find((kind) => !usage.sees(kind, instance));
     if (unseen) {
@@ -82,7 +83,7 @@ function findObstacles(
 ): Obstacle[] {
   const name = secret.metadata.name ?? '';
   const obstacles: Obstacle[] = [];
-  const keep = (code: Obstacle['code'], cause: string, hint: string): void => {
+  const keep = (code: Obstacle['code'], cause: string, hint: Hint): void => {
     obstacles.push({
       code,
       path: SECRET_NAME,
@@ -96,8 +97,12 @@ function findObstacles(
     .sort();
   if (users.length > 0) {
     const more = users.length > USERS_SHOWN ? ` and ${users.length - USERS_SHOWN} more` : '';
-    const hint = "Run the phase 'switch', and wait for the apps to finish rolling.";
-    keep('secret-in-use', `it may still be needed by ${users.slice(0, USERS_SHOWN).join(', ')}${more}`, hint);
+    const remedy = hint`Run ${SWITCH}, and wait for the apps to finish rolling.`;
+    keep(
+      'secret-in-use',
+      `it may still be needed by ${users.slice(0, USERS_SHOWN).join(', ')}${more}`,
+      remedy,
+    );
   }
   if (name !== instance.secretName && (source.format !== 'document' || source.json === undefined)) {
     keep(
@@ -116,9 +121,11 @@ function findObstacles(
   }
   const gap = entries ? usage.findGap(instance) : 'its entries could not be read';
   if (gap) {
-    const hint =
-      'Pass the Pods, StatefulSets and bindings. If there are none of a kind, name it in the option listed.';
-    keep('objects-incomplete', gap, hint);
+    keep(
+      'objects-incomplete',
+      gap,
+      hint`Pass the Pods, StatefulSets and bindings. If there are none of a kind, name it in ${option('listed')}.`,
+    );
   }
   return obstacles;
 }

@@ -3,7 +3,7 @@ import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import { servicesIn } from '../app/vcap.js';
 import { APP_LABEL, serviceBindingOf } from '../binding/service-binding.js';
 import { scopedKey, textAt } from '../cluster/snapshot.js';
-import type { Planning } from '../planning.js';
+import type { Planning } from '../planning/planning.js';
 import { isRollingOut, isWorkload, secretsListedBy, secretsUsedBy } from './workloads.js';
 
 const STATUS_REFERENCES = ['binding', 'credentials', 'mountSecretRef', 'envSecretRef'];
@@ -42,29 +42,28 @@ export class Usage {
   /** What would have to be given as well, before the absence of users means anything. */
   findGap(instance: KorifiInstance): string | undefined {
     const { planning, hiddenBindings } = this;
-    const { listed } = planning;
     const { namespace, name } = instance;
     if (planning.snapshot.isIncomplete) return 'some objects could not be read';
     if (!this.sees('Pod', instance) && !this.sees('StatefulSet', instance))
       return 'no Pods or StatefulSets of its namespace were given';
     const hasHidden =
       hiddenBindings.has(scopedKey(namespace, name)) || hiddenBindings.has(scopedKey(namespace, ''));
-    if (hasHidden && !listed.has('CFServiceBinding'))
+    if (hasHidden && !planning.isStated('CFServiceBinding'))
       return 'other objects name a CFServiceBinding that was not given';
     const lacksServiceBinding =
       planning.versionOf(instance) === '0.12' &&
       planning.snapshot
         .bindingsOf(instance)
         .some((binding) => binding.mountName && !serviceBindingOf(planning, binding));
-    return lacksServiceBinding && !listed.has('ServiceBinding')
+    return lacksServiceBinding && !planning.isStated('ServiceBinding')
       ? 'the ServiceBinding of one of its bindings was not given'
       : undefined;
   }
 
   /** Whether a kind was listed where it matters. A space whose instance has no bindings may well run nothing. */
   sees(kind: 'Pod' | 'StatefulSet', instance: KorifiInstance): boolean {
-    const { snapshot, listed } = this.planning;
-    if (listed.has(kind) || this.seen.has(scopedKey(instance.namespace, kind))) return true;
+    const { snapshot } = this.planning;
+    if (this.planning.isStated(kind) || this.seen.has(scopedKey(instance.namespace, kind))) return true;
     return snapshot.has(kind) && snapshot.bindingsOf(instance).length === 0;
   }
 

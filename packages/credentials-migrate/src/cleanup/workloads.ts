@@ -1,7 +1,14 @@
-import { type ClusterObject, isRecord, listAt, valueAt } from '@pureplane/core/internal';
+import {
+  type ClusterObject,
+  groupOf,
+  isRecord,
+  type KindFilter,
+  listAt,
+  valueAt,
+} from '@pureplane/core/internal';
 import { KORIFI_GROUP } from '@pureplane/vcap-services-builder/internal';
-import { textAt } from '../cluster/snapshot.js';
-import { findCondition, isConditionTrue } from '../cluster/status.js';
+import { findCondition, isConditionTrue } from '../cluster/conditions.js';
+import { KORIFI_KINDS, textAt } from '../cluster/snapshot.js';
 
 const WORKLOADS = new Map([
   ['', ['Pod', 'ReplicationController']],
@@ -18,6 +25,10 @@ const SECRET_FIELDS = /^secret(?:Name|Ref|KeyRef)?$|SecretRef$|^imagePullSecrets
 export function isWorkload(group: string, kind: string): boolean {
   return WORKLOADS.get(group)?.includes(kind) ?? false;
 }
+
+/** The migration's kinds, and whatever may use a Secret. */
+export const WITH_WORKLOADS: KindFilter = (apiVersion, kind) =>
+  KORIFI_KINDS(apiVersion, kind) || isWorkload(groupOf(apiVersion), kind);
 
 /** The Secrets that a workload needs now or at its next start. One that has finished needs none. */
 export function secretsUsedBy(workload: ClusterObject): Set<string> {

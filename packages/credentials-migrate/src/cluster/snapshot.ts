@@ -1,6 +1,12 @@
-import type { Diagnostic, InputCode, Result } from '@pureplane/core';
-import { append, type ClusterObject, compareUtf8, groupOf, succeed, valueAt } from '@pureplane/core/internal';
-import type { VcapLimits } from '@pureplane/vcap-services-builder';
+import type { Diagnostic, InputCode } from '@pureplane/core';
+import {
+  append,
+  type ClusterObject,
+  compareUtf8,
+  type KindFilter,
+  kindFilter,
+  valueAt,
+} from '@pureplane/core/internal';
 import {
   compareByAge,
   KORIFI_GROUP,
@@ -8,16 +14,16 @@ import {
   type KorifiInstance,
   readBinding,
   readInstance,
-  readKorifiObjects,
 } from '@pureplane/vcap-services-builder/internal';
 
-const GROUPS = new Map([
-  ['Secret', ''],
-  ['CFApp', KORIFI_GROUP],
-  ['CFServiceInstance', KORIFI_GROUP],
-  ['CFServiceBinding', KORIFI_GROUP],
-  ['ServiceBinding', 'servicebinding.io'],
-]);
+/** The kinds that the migration reads and writes. */
+export const KORIFI_KINDS: KindFilter = /* @__PURE__ */ kindFilter({
+  Secret: '',
+  CFApp: KORIFI_GROUP,
+  CFServiceInstance: KORIFI_GROUP,
+  CFServiceBinding: KORIFI_GROUP,
+  ServiceBinding: 'servicebinding.io',
+});
 
 /** A key for something in a namespace. The length keeps any two pairs apart. */
 export function scopedKey(namespace: string, name: string): string {
@@ -58,12 +64,13 @@ export class Snapshot {
         append(this.bindingsByInstance, scopedKey(binding.namespace, binding.instanceName), binding);
       append(this.bindingsByApp, scopedKey(binding.namespace, binding.appName), binding);
     }
-    for (const diagnostic of diagnostics) {
+    const ignored = diagnostics.filter(({ code }) => code === 'object-ignored');
+    for (const diagnostic of ignored) {
       const { object } = diagnostic;
       if (object)
         this.unreadable.set(`${object.kind}/${scopedKey(object.namespace ?? '', object.name)}`, diagnostic);
     }
-    this.isIncomplete = diagnostics.length > 0;
+    this.isIncomplete = ignored.length > 0;
   }
 
   get(kind: string, namespace: string, name: string): ClusterObject | undefined {
@@ -117,18 +124,6 @@ export class Snapshot {
     if (instance) this.instances.push(instance);
     if (binding && binding.appName !== '') this.bindings.push(binding);
   }
-}
-
-/** Reads the kinds that the migration writes, and those that `alsoWanted` picks. */
-export function readSnapshot(
-  objects: unknown,
-  limits: VcapLimits,
-  alsoWanted?: (group: string, kind: string) => boolean,
-): Result<Snapshot, InputCode> {
-  const isWanted = (apiVersion: string, kind: string): boolean =>
-    GROUPS.get(kind) === groupOf(apiVersion) || (alsoWanted?.(groupOf(apiVersion), kind) ?? false);
-  const read = readKorifiObjects(objects, isWanted, limits);
-  return read.ok ? succeed(new Snapshot(read.value, read.diagnostics), read.diagnostics) : read;
 }
 
 /** The non-empty string under a path. */

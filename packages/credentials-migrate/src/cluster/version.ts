@@ -2,8 +2,8 @@ import { type ClusterObject, valueAt } from '@pureplane/core/internal';
 import type { KorifiVersion } from '@pureplane/vcap-services-builder';
 import type { KorifiBinding, KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import { memoize } from '../memoize.js';
+import { findCondition, isConditionTrue } from './conditions.js';
 import type { Snapshot } from './snapshot.js';
-import { findCondition, isConditionTrue } from './status.js';
 
 /**
  * Tells from the objects which CRDs an instance lives under. Status fields decide where there are any,

@@ -7,10 +7,11 @@ import {
   type KorifiInstance,
 } from '@pureplane/vcap-services-builder/internal';
 import { hasOtherOwner, isOwnedBy, ownedMetadata, withOwner } from '../cluster/owners.js';
-import { createSecret, documentOf, isSameDocument, withEntries } from '../cluster/secrets.js';
 import { hasReady } from '../cluster/version.js';
 import type { MigrationCode } from '../codes.js';
-import type { Obstacle, Planning } from '../planning.js';
+import type { Planning } from '../planning/planning.js';
+import { createSecret, documentOf, isSameDocument, withEntries } from '../planning/secrets.js';
+import type { Obstacle } from '../planning/state.js';
 import { findSizeObstacles } from './source.js';
 
 /** The name of the Secret that holds a legacy instance's credentials as JSON. */

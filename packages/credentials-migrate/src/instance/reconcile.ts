@@ -1,20 +1,21 @@
-import { type ClusterObject, quote } from '@pureplane/core/internal';
+import { type ClusterObject, capDiagnostics, hint, option, quote } from '@pureplane/core/internal';
 import {
   CREDENTIALS_KEY,
   entriesOf,
-  firstFindings,
   type KorifiInstance,
   textEntry,
   USER_PROVIDED,
 } from '@pureplane/vcap-services-builder/internal';
 import { findMountObstacles, isLegacyBinding } from '../binding/mount.js';
-import { documentOf } from '../cluster/secrets.js';
-import { type Condition, isConditionTrue, READY, writeStatus } from '../cluster/status.js';
+import { type Condition, isConditionTrue, READY } from '../cluster/conditions.js';
 import { hasReady } from '../cluster/version.js';
-import type { Obstacle, Planning } from '../planning.js';
+import { SWITCH } from '../options.js';
+import type { Planning } from '../planning/planning.js';
+import { documentOf } from '../planning/secrets.js';
+import type { InstanceState, Obstacle, Source } from '../planning/state.js';
+import { writeStatus } from '../planning/status.js';
 import { copyOf, findCopyObstacles, hasNoMigration, switchToCopy, writeCopy } from './copy.js';
-import { binaryKeysOf, readSource, SECRET_NAME, type Source } from './source.js';
-import type { InstanceState } from './state.js';
+import { binaryKeysOf, readSource, SECRET_NAME } from './source.js';
 
 const AVAILABLE = 'CredentialSecretAvailable';
 
@@ -46,7 +47,7 @@ export function reconcileInstance(
         'instance-stranded',
         SECRET_NAME,
         'This Korifi no longer reads legacy Secrets, so the instance is not ready and cannot be updated.',
-        "Run the phase 'switch'.",
+        hint`Run ${SWITCH}.`,
       );
   }
   return publish(planning, instance, copy, json, isSwitched);
@@ -84,7 +85,7 @@ export function publish(
         'crd-outdated',
         ['status', 'credentials'],
         'The server seems to drop status.credentials, so the migration cannot finish.',
-        "Install the CRDs of Korifi 0.12 or later, and do not run the phase 'switch' before that.",
+        hint`Install the CRDs of Korifi 0.12 or later, and do not run ${SWITCH} before that.`,
       );
   }
   const isRecent = planning.versionOf(instance) === '0.18';
@@ -168,7 +169,7 @@ function explainCopy(
     code: 'value-not-text' as const,
     message: `The binary value of ${quote(key)} ${fate}.`,
   }));
-  for (const { code, message } of firstFindings(losses, planning.limits))
+  for (const { code, message } of capDiagnostics(losses, planning.limits))
     report.warning(code, SECRET_NAME, message, 'Keep the legacy Secret.');
   if (!isNew) return;
   if (textEntry(entries, 'type') === USER_PROVIDED) {
@@ -180,7 +181,7 @@ function explainCopy(
         'type-added',
         SECRET_NAME,
         message,
-        'Set dropAddedType, or update the credentials, to remove it.',
+        hint`Set ${option('dropAddedType')}, or update the credentials, to remove it.`,
       );
     }
   }

@@ -1,9 +1,13 @@
 import {
   type ClusterObject,
+  capDiagnostics,
   compareUtf8,
   decodeUtf8,
   encodeBase64,
+  type Hint,
+  hint,
   MAX_SECRET_BYTES,
+  option,
   quote,
   utf8Length,
 } from '@pureplane/core/internal';
@@ -11,7 +15,6 @@ import {
   CREDENTIALS_KEY,
   encodeGoString,
   entriesOf,
-  firstFindings,
   formatOf,
   joinMembers,
   type KorifiInstance,
@@ -20,18 +23,14 @@ import {
   type SecretEntries,
   USER_PROVIDED,
 } from '@pureplane/vcap-services-builder/internal';
-import { documentOf } from '../cluster/secrets.js';
 import type { MigrationCode } from '../codes.js';
-import type { Obstacle, Planning } from '../planning.js';
+import type { Planning } from '../planning/planning.js';
+import { documentOf } from '../planning/secrets.js';
+import type { Obstacle, Source } from '../planning/state.js';
 import { encodeBytesLikeGo } from './binary.js';
 
 /** The field through which an instance's findings about its Secret are reported. */
 export const SECRET_NAME = ['spec', 'secretName'];
-
-/** The Secret that an instance's spec names. It has `json` exactly when it has no obstacles. */
-export type Source =
-  | { format: 'legacy' | 'document'; secret: ClusterObject; json: string | undefined; obstacles: Obstacle[] }
-  | { format: 'missing' | 'unreadable' | 'ambiguous'; json: undefined; obstacles: Obstacle[] };
 
 /** Reads an instance's Secret as a JSON document, whichever format it is in. */
 export function readSource(planning: Planning, { namespace, secretName }: KorifiInstance): Source {
@@ -56,18 +55,18 @@ export function readSource(planning: Planning, { namespace, secretName }: Korifi
   return { format: 'missing', json: undefined, obstacles };
 }
 
-function about(secretName: string, code: MigrationCode, problem: string, hint: string): Obstacle[] {
+function about(secretName: string, code: MigrationCode, problem: string, hint: Hint): Obstacle[] {
   return [{ code, path: SECRET_NAME, message: `The Secret ${quote(secretName)} ${problem}`, hint }];
 }
 
 function readSecret(planning: Planning, secret: ClusterObject, secretName: string): Source {
   const entries = entriesOf(secret);
   if (!entries) {
-    const hint = 'Give base64 in data, or text in stringData.';
+    const remedy = 'Give base64 in data, or text in stringData.';
     return {
       format: 'unreadable',
       json: undefined,
-      obstacles: about(secretName, 'input-invalid', 'cannot be read.', hint),
+      obstacles: about(secretName, 'input-invalid', 'cannot be read.', remedy),
     };
   }
   const found = formatOf(secret.type, [...entries.keys()]);
@@ -79,16 +78,16 @@ function readSecret(planning: Planning, secret: ClusterObject, secretName: strin
       secretName,
       'secret-ambiguous',
       `has the key "credentials" beside ${others.slice(0, 10).map(quote).join(', ')}, so it could be in either format.`,
-      "Remove the other keys if it holds a JSON document, or set ambiguousSecrets to 'legacy' or 'document'.",
+      hint`Remove the other keys if it holds a JSON document, or set ${option('ambiguousSecrets', 'legacy')} or ${option('ambiguousSecrets', 'document')}.`,
     );
     return { format: 'ambiguous', json: undefined, obstacles };
   }
   const json = documentOf(secret, planning);
-  const hint =
+  const remedy =
     'Put one JSON object there, within the limits, and with every number in the range of a 64-bit float.';
   const obstacles =
     json === undefined
-      ? about(secretName, 'credentials-invalid', 'has no valid "credentials" key.', hint)
+      ? about(secretName, 'credentials-invalid', 'has no valid "credentials" key.', remedy)
       : [];
   return { format: 'document', secret, json, obstacles };
 }
@@ -136,11 +135,11 @@ function readLegacy(
         code: 'value-not-text',
         path: SECRET_NAME,
         message: `The key ${quote(key)} of the Secret ${quote(name)} holds bytes that are not UTF-8, which JSON cannot carry.`,
-        hint: "Store the value as text, or set binaryValues to 'base64' and have the apps decode it.",
+        hint: hint`Store the value as text, or set ${option('binaryValues', 'base64')} and have the apps decode it.`,
       });
     }
   }
-  if (obstacles.length > 0) return { json: undefined, obstacles: firstFindings(obstacles, limits) };
+  if (obstacles.length > 0) return { json: undefined, obstacles: capDiagnostics(obstacles, limits) };
   const json = joinMembers(members, encodeGoString);
   const oversize = findSizeObstacles(json);
   return { json: oversize.length > 0 ? undefined : json, obstacles: oversize };

@@ -1,4 +1,4 @@
-import { type ClusterObject, isSecretKey, quote } from '@pureplane/core/internal';
+import { type ClusterObject, hint, isSecretKey, quote } from '@pureplane/core/internal';
 import {
   CREDENTIALS_KEY,
   entriesOf,
@@ -11,13 +11,14 @@ import {
   USER_PROVIDED,
 } from '@pureplane/vcap-services-builder/internal';
 import { isOwnedBy } from '../cluster/owners.js';
-import { isSameDocument, type TextEntries, withEntries } from '../cluster/secrets.js';
-import { writeStatus } from '../cluster/status.js';
-import type { Obstacle, Planning } from '../planning.js';
+import { SWITCH } from '../options.js';
+import type { Planning } from '../planning/planning.js';
+import { isSameDocument, type TextEntries, withEntries } from '../planning/secrets.js';
+import type { InstanceState, Obstacle } from '../planning/state.js';
+import { writeStatus } from '../planning/status.js';
 import { copyNameOf, copyOf, findCopyObstacles, hasNoMigration, switchToCopy, writeCopy } from './copy.js';
 import { publish, reconcileInstance } from './reconcile.js';
 import { findSizeObstacles, readSource, SECRET_NAME } from './source.js';
-import type { InstanceState } from './state.js';
 
 /**
  * Plans the writes that give an instance a new document. Returns `undefined` if there is nothing to pass on
@@ -94,7 +95,7 @@ function updateInPlace(
     const message = `The Secret ${quote(instance.secretName)} was made by hand. Whatever else uses it gets the new values too.`;
     planning
       .about(instance.object)
-      .warning('secret-not-owned', SECRET_NAME, message, "To avoid that, run the phase 'switch' first.");
+      .warning('secret-not-owned', SECRET_NAME, message, hint`To avoid that, run ${SWITCH} first.`);
   }
   if (!copyOf(planning, instance)) writeCopy(planning, instance, json);
   planning.draft.update(legacy, (latest) => withEntries(planning, latest, entries));

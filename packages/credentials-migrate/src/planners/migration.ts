@@ -1,19 +1,16 @@
-import type { ObjectLike, Result } from '@pureplane/core';
-import { quote } from '@pureplane/core/internal';
-import {
-  checkChoice,
-  type KorifiBinding,
-  type KorifiInstance,
-} from '@pureplane/vcap-services-builder/internal';
+import type { Objects, Result } from '@pureplane/core';
+import { checkOptions, oneOf, quote, required, TIME } from '@pureplane/core/internal';
+import type { KorifiBinding, KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import { cleanUpInstance } from '../cleanup/cleanup.js';
 import { Usage } from '../cleanup/usage.js';
-import { isWorkload } from '../cleanup/workloads.js';
-import { writeStatus } from '../cluster/status.js';
+import { WITH_WORKLOADS } from '../cleanup/workloads.js';
 import type { MigrationCode } from '../codes.js';
 import { observeInstance, reconcileInstance } from '../instance/reconcile.js';
-import type { InstanceState } from '../instance/state.js';
 import type { MigrationOptions, MigrationPhase } from '../options.js';
-import { type CredentialsPlan, type Planning, startPlanning } from '../planning.js';
+import { MIGRATION_RULES } from '../options.js';
+import { type CredentialsPlan, type Planning, startPlanning } from '../planning/planning.js';
+import type { InstanceState } from '../planning/state.js';
+import { writeStatus } from '../planning/status.js';
 import { propagate } from './propagate.js';
 import { isMigratable, notFound } from './target.js';
 
@@ -50,11 +47,11 @@ export interface PlanBindingMigrationOptions
  * plan.restarts; // [{ kind: 'CFApp', name: 'app-1', … }]
  */
 export function planCredentialsMigration(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: PlanCredentialsMigrationOptions,
 ): Result<CredentialsPlan, MigrationCode> {
   const phase = phaseOf(options);
-  const started = startPlanning(objects, options, phase === 'cleanup' ? isWorkload : undefined);
+  const started = startPlanning(objects, options, phase === 'cleanup' ? WITH_WORKLOADS : undefined);
   if (!started.ok) return started;
   const planning = started.value;
   const { snapshot } = planning;
@@ -74,11 +71,11 @@ export function planCredentialsMigration(
  * planInstanceMigration(objects, { now, namespace: 'space-1', instance: 'si-1', phase: 'switch' });
  */
 export function planInstanceMigration(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: PlanInstanceMigrationOptions,
 ): Result<CredentialsPlan, MigrationCode> {
   const phase = phaseOf(options);
-  const started = startPlanning(objects, options, phase === 'cleanup' ? isWorkload : undefined);
+  const started = startPlanning(objects, options, phase === 'cleanup' ? WITH_WORKLOADS : undefined);
   if (!started.ok) return started;
   const planning = started.value;
   const { namespace = '' } = options;
@@ -96,10 +93,10 @@ export function planInstanceMigration(
  * planBindingMigration(objects, { now, namespace: 'space-1', binding: 'sb-1' });
  */
 export function planBindingMigration(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: PlanBindingMigrationOptions,
 ): Result<CredentialsPlan, MigrationCode> {
-  const phase = checkChoice('phase', options.phase ?? 'copy', ['copy', 'switch']);
+  checkOptions(options, { ...MIGRATION_RULES, now: required(TIME), phase: oneOf('copy', 'switch') });
   const started = startPlanning(objects, options);
   if (!started.ok) return started;
   const planning = started.value;
@@ -114,13 +111,18 @@ export function planBindingMigration(
   } else if (!binding.deleting && isMigratable(instance)) {
     const state = observeInstance(planning, instance);
     if (state.credentialsName === undefined) planning.requeueAfter(1);
-    propagate(planning, new Map([[binding, state]]), { mayRestart: phase === 'switch' });
+    propagate(planning, new Map([[binding, state]]), { mayRestart: options.phase === 'switch' });
   }
   return planning.conclude(planning.toPlan());
 }
 
-function phaseOf({ phase = 'copy' }: PlanCredentialsMigrationOptions): MigrationPhase {
-  return checkChoice('phase', phase, ['copy', 'switch', 'cleanup']);
+function phaseOf(options: PlanCredentialsMigrationOptions): MigrationPhase {
+  checkOptions(options, {
+    ...MIGRATION_RULES,
+    now: required(TIME),
+    phase: oneOf('copy', 'switch', 'cleanup'),
+  });
+  return options.phase ?? 'copy';
 }
 
 function migrate(

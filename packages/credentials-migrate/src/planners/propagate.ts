@@ -3,7 +3,7 @@ import type { KorifiBinding } from '@pureplane/vcap-services-builder/internal';
 import { type PlannedBindings, reconcileVcap } from '../app/vcap.js';
 import { finishBinding } from '../binding/finish.js';
 import { prepareBinding } from '../binding/prepare.js';
-import type { Planning } from '../planning.js';
+import type { Planning } from '../planning/planning.js';
 
 /** How far {@link propagate} may go. */
 export interface Reach {

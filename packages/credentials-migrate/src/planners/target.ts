@@ -2,7 +2,7 @@ import type { Result } from '@pureplane/core';
 import { createReporter, fail, quote } from '@pureplane/core/internal';
 import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import type { MigrationCode } from '../codes.js';
-import type { Planning } from '../planning.js';
+import type { Planning } from '../planning/planning.js';
 
 /** Whether the migration concerns an instance. Brokers' credentials were never in the legacy format. */
 export function isMigratable({ isManaged, deleting }: KorifiInstance): boolean {

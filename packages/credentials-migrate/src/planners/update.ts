@@ -1,11 +1,13 @@
-import { hasErrors, type ObjectLike, type Result } from '@pureplane/core';
-import { fail, quote } from '@pureplane/core/internal';
+import { hasErrors, type Objects, type Result } from '@pureplane/core';
+import { checkOptions, FLAG, fail, quote, required, TIME } from '@pureplane/core/internal';
 import { parseCredentials } from '@pureplane/vcap-services-builder';
 import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import type { MigrationCode } from '../codes.js';
 import { updateInstance } from '../instance/update.js';
 import type { WriteOptions } from '../options.js';
-import { type CredentialsPlan, type Planning, startPlanning } from '../planning.js';
+import { WRITE_RULES } from '../options.js';
+import { type CredentialsPlan, type Planning, startPlanning } from '../planning/planning.js';
+import { hintOf } from '../planning/state.js';
 import { propagate } from './propagate.js';
 import { isMigratable, notFound } from './target.js';
 
@@ -32,9 +34,10 @@ export interface PlanCredentialsUpdateOptions extends WriteOptions {
  * unwrap(planCredentialsUpdate(objects, { now, namespace: 'space-1', instance: 'si-1', credentialsJson })).restarts; // []
  */
 export function planCredentialsUpdate(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: PlanCredentialsUpdateOptions,
 ): Result<CredentialsPlan, MigrationCode> {
+  checkOptions(options, { ...WRITE_RULES, now: required(TIME), allowRestart: FLAG });
   const { now, namespace = '', korifi, encoding, skipInvalidKeys, limits } = options;
   const started = startPlanning(objects, { now, korifi, encoding, skipInvalidKeys, limits });
   if (!started.ok) return started;
@@ -95,9 +98,15 @@ function readDocument(
   const json = parsed.value === 'null' ? '{}' : parsed.value;
   // Without a binding nothing is projected, and such keys are fine in VCAP_SERVICES.
   const unprojectable = planning.snapshot.bindingsOf(instance).length > 0 ? report.error : report.warning;
-  for (const { severity, code, path, message, hint } of planning.project(json).diagnostics) {
+  for (const found of planning.project(json).diagnostics) {
+    const { severity, code, path, message } = found;
     if (severity === 'error')
-      unprojectable(code, ['credentials', ...path], `${message} No app can mount this document.`, hint);
+      unprojectable(
+        code,
+        ['credentials', ...path],
+        `${message} No app can mount this document.`,
+        hintOf(found),
+      );
   }
   return json;
 }

@@ -1,6 +1,6 @@
 import { formatDiagnostic, formatPlan, formatRef, printable } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
-import type { CredentialsPlan } from '../planning.js';
+import type { CredentialsPlan } from '../planning/planning.js';
 import type { InstanceReport, MigrationReport } from './report.js';
 
 /**

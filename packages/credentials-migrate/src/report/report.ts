@@ -1,18 +1,21 @@
-import { type Diagnostic, type ObjectLike, type ObjectRef, type Result, refOf } from '@pureplane/core';
+import { type Diagnostic, type ObjectRef, type Objects, type Result, refOf } from '@pureplane/core';
+import { checkOptions } from '@pureplane/core/internal';
 import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
 import { isLegacyBinding } from '../binding/mount.js';
 import { prepareBinding } from '../binding/prepare.js';
 import { cleanUpInstance, legacySecretsOf } from '../cleanup/cleanup.js';
 import { Usage } from '../cleanup/usage.js';
-import { isWorkload } from '../cleanup/workloads.js';
-import { documentOf, isSameDocument } from '../cluster/secrets.js';
+import { WITH_WORKLOADS } from '../cleanup/workloads.js';
 import type { MigrationCode } from '../codes.js';
 import { copyNameOf, copyOf, hasNoMigration } from '../instance/copy.js';
 import { reconcileInstance } from '../instance/reconcile.js';
-import { readSource, type Source } from '../instance/source.js';
+import { readSource } from '../instance/source.js';
 import type { MigrationOptions, MigrationPhase } from '../options.js';
+import { MIGRATION_RULES } from '../options.js';
 import { isMigratable } from '../planners/target.js';
-import { appRefOf, type Planning, startPlanning } from '../planning.js';
+import { appRefOf, type Planning, readCluster } from '../planning/planning.js';
+import { documentOf, isSameDocument } from '../planning/secrets.js';
+import type { Source } from '../planning/state.js';
 
 /**
  * How far an instance has come.
@@ -65,11 +68,12 @@ const NEXT_PHASE = {
  * const { instances, canRetire } = unwrap(buildMigrationReport(objects));
  */
 export function buildMigrationReport(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: MigrationOptions = {},
 ): Result<MigrationReport, MigrationCode> {
+  checkOptions(options, MIGRATION_RULES);
   // The report tries the phases out and throws their actions away, so the time does not matter.
-  const started = startPlanning(objects, { ...options, now: new Date(0) }, isWorkload);
+  const started = readCluster(objects, { ...options, now: new Date(0) }, WITH_WORKLOADS);
   if (!started.ok) return started;
   const planning = started.value;
   const { snapshot } = planning;

@@ -1,12 +1,20 @@
 import { type Diagnostic, type FieldPath, printable, type Result } from '@pureplane/core';
-import { conclude, createReporter, decodeUtf8, fail, quote, succeed } from '@pureplane/core/internal';
+import {
+  checkOptions,
+  conclude,
+  createReporter,
+  decodeUtf8,
+  fail,
+  quote,
+  succeed,
+} from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
-import { withFirstFindings } from '../findings.js';
+import { capResult } from '../findings.js';
 import { compactJson } from '../json/compact.js';
 import { stringifyExactly } from '../json/stringify.js';
 import { valueEnd } from '../json/tokens.js';
 import { Budget, limitsOf, type VcapLimits } from '../limits.js';
-import { checkPlatform, type Platform } from '../platform.js';
+import { PLATFORM, type Platform } from '../platform.js';
 import type { ParsePayloadOptions } from './requests.js';
 
 const MAX_DETAIL_LENGTH = 2000;
@@ -50,17 +58,17 @@ export function parsePayload<T>(
   options: ParsePayloadOptions,
   readers: PayloadReaders<T>,
 ): Result<T, VcapCode> {
-  const limits = limitsOf(options);
-  const platform = options.platform && checkPlatform(options.platform);
+  checkOptions(options, { platform: PLATFORM });
+  const [{ platform }, limits] = [options, limitsOf(options)];
   const json = readBody(body, platform, limits);
-  if (!json.ok) return withFirstFindings(json, limits);
+  if (!json.ok) return capResult(json, limits);
   const parseAs = (target: Platform): Result<T, VcapCode> => {
     const payload = new Payload(json.value, limits);
     const value = readers[target](payload);
     return value === undefined ? fail(payload.diagnostics) : conclude(value, payload.diagnostics);
   };
   const result = platform ? parseAs(platform) : acceptedByBoth(parseAs('cf'), parseAs('korifi'));
-  return withFirstFindings(result, limits);
+  return capResult(result, limits);
 }
 
 /** CF's verdict, with Korifi's findings on the fields where CF has no error. CF's words name no Go types. */

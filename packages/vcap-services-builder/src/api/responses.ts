@@ -1,7 +1,7 @@
 import type { Diagnostic } from '@pureplane/core';
-import { compareUtf8, formatTime } from '@pureplane/core/internal';
+import { checkOptions, compareUtf8, formatTime, required, TIME } from '@pureplane/core/internal';
 import { LONE_SURROGATES } from '../json/compact.js';
-import { checkPlatform, type Platform, USER_PROVIDED } from '../platform.js';
+import { PLATFORM, type Platform, USER_PROVIDED } from '../platform.js';
 import type { BindingCreate, InstanceCreate, ResourceMetadata } from './requests.js';
 
 /** Options of {@link buildErrorResponse}. */
@@ -74,7 +74,8 @@ export function buildErrorResponse(
   diagnostics: readonly Diagnostic[],
   { platform = 'cf' }: BuildErrorResponseOptions = {},
 ): ErrorResponse {
-  const isKorifi = checkPlatform(platform) === 'korifi';
+  checkOptions({ platform }, { platform: PLATFORM });
+  const isKorifi = platform === 'korifi';
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   const messages = errors.map(({ message }) => message);
   const joined = (isKorifi ? messages.sort(compareUtf8) : messages).join(', ');
@@ -100,6 +101,7 @@ export function buildInstanceResponse(
   instance: InstanceCreate,
   options: BuildResponseOptions,
 ): InstanceResponse {
+  checkResponseOptions(options);
   const guid = encodeSegment(options.guid);
   return {
     ...buildResource(instance.metadata, options),
@@ -129,6 +131,7 @@ export function buildInstanceResponse(
  * buildBindingResponse(request, { guid, baseUrl: 'https://api.example.com', createdAt: now });
  */
 export function buildBindingResponse(binding: BindingCreate, options: BuildResponseOptions): BindingResponse {
+  checkResponseOptions(options);
   const { name, type, appGuid, instanceGuid } = binding;
   const self = `service_credential_bindings/${encodeSegment(options.guid)}`;
   return {
@@ -146,6 +149,15 @@ export function buildBindingResponse(binding: BindingCreate, options: BuildRespo
       ...(appGuid !== null && { app: link(options, `apps/${encodeSegment(appGuid)}`) }),
     },
   };
+}
+
+function checkResponseOptions(options: BuildResponseOptions): void {
+  checkOptions(options, {
+    guid: required(),
+    baseUrl: required(),
+    createdAt: required(TIME),
+    updatedAt: TIME,
+  });
 }
 
 function buildResource(

@@ -1,7 +1,7 @@
 import { type Diagnostic, type FieldPath, printable, type Result } from '@pureplane/core';
-import { conclude, createReporter, fail } from '@pureplane/core/internal';
+import { checkOptions, conclude, createReporter, FLAG, fail } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
-import { checkPlatform, type Platform, USER_PROVIDED } from '../platform.js';
+import { PLATFORM, type Platform, USER_PROVIDED } from '../platform.js';
 import type { BindingCreate, InstanceCreate, InstanceUpdate } from './requests.js';
 
 /** Options of {@link validateInstanceRequest}. */
@@ -43,11 +43,13 @@ export interface ValidateBindingCreateOptions {
  */
 export function validateInstanceRequest<T extends InstanceCreate | InstanceUpdate>(
   request: T,
-  { platform = 'cf', existingNames, spaceExists = true }: ValidateInstanceRequestOptions,
+  options: ValidateInstanceRequestOptions,
 ): Result<T, VcapCode> {
+  checkOptions(options, { platform: PLATFORM, spaceExists: FLAG });
+  const { platform = 'cf', existingNames, spaceExists = true } = options;
   const diagnostics: Diagnostic<VcapCode>[] = [];
   const report = createReporter(diagnostics);
-  const fullStop = checkPlatform(platform) === 'cf' ? '.' : '';
+  const fullStop = platform === 'cf' ? '.' : '';
   if (!spaceExists) {
     const message = 'Invalid space. Ensure that the space exists and you have access to it.';
     report.error('payload-invalid', ['relationships', 'space'], message, "Check the space's guid.");
@@ -70,7 +72,8 @@ export function validateBindingCreate(
   request: BindingCreate,
   options: ValidateBindingCreateOptions,
 ): Result<BindingCreate, VcapCode> {
-  const platforms = options.platform ? [checkPlatform(options.platform)] : (['cf', 'korifi'] as const);
+  checkOptions(options, { platform: PLATFORM });
+  const platforms = options.platform ? [options.platform] : (['cf', 'korifi'] as const);
   const diagnostics: Diagnostic<VcapCode>[] = [];
   const report = createReporter(diagnostics);
   for (const platform of platforms) {

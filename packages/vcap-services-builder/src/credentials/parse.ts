@@ -1,12 +1,20 @@
 import type { Diagnostic, LimitOptions, Result } from '@pureplane/core';
-import { conclude, createReporter, fail, succeed } from '@pureplane/core/internal';
+import {
+  checkOptions,
+  conclude,
+  createReporter,
+  fail,
+  hint,
+  oneOf,
+  option,
+  succeed,
+} from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
-import { withFirstFindings } from '../findings.js';
+import { capResult } from '../findings.js';
 import { type CompactJson, compactJson } from '../json/compact.js';
 import { roundTripThroughGo, sortJson } from '../json/go.js';
 import { stringifyExactly } from '../json/stringify.js';
 import { Budget, limitsOf, type VcapLimits } from '../limits.js';
-import { checkChoice } from '../platform.js';
 
 /**
  * How credentials are written.
@@ -15,6 +23,9 @@ import { checkChoice } from '../platform.js';
  * - `korifi`: byte for byte what Korifi writes, which rounds numbers and keeps a `null` document.
  */
 export type CredentialsEncoding = 'exact' | 'sorted' | 'korifi';
+
+/** The rule for the option `encoding`. */
+export const ENCODING: ReturnType<typeof oneOf> = /* @__PURE__ */ oneOf('exact', 'sorted', 'korifi');
 
 /** Options of {@link parseCredentials}. */
 export interface ParseCredentialsOptions extends LimitOptions<VcapLimits> {
@@ -43,14 +54,15 @@ export function parseCredentials(
   options: ParseCredentialsOptions = {},
 ): Result<string, VcapCode> {
   const rules = resolveRules(options);
-  return withFirstFindings(readCredentials(credentials, rules), rules.limits);
+  return capResult(readCredentials(credentials, rules), rules.limits);
 }
 
 /** The rules for a caller's options. */
 export function resolveRules(options: ParseCredentialsOptions): CredentialsRules {
+  checkOptions(options, { encoding: ENCODING });
   const { encoding = 'exact' } = options;
   return {
-    encoding: checkChoice('encoding', encoding, ['exact', 'sorted', 'korifi']),
+    encoding,
     limits: limitsOf(options),
     keepNull: encoding === 'korifi',
     forKorifi: true,
@@ -106,7 +118,7 @@ function encode(json: CompactJson, rules: CredentialsRules, diagnostics: Diagnos
       'number-rounded',
       [],
       "Korifi's encoding rounds or respells a number.",
-      "Give that number as a string, or use the encoding 'exact'.",
+      hint`Give that number as a string, or use ${option('encoding', 'exact')}.`,
     );
   }
   return text;

@@ -1,10 +1,23 @@
 import { type Diagnostic, printable, type Result } from '@pureplane/core';
-import { conclude, createReporter, quote, type Reporter, utf8Length } from '@pureplane/core/internal';
+import {
+  capDiagnostics,
+  checkOptions,
+  conclude,
+  createReporter,
+  FLAG,
+  hint,
+  oneOf,
+  option,
+  quote,
+  type Reporter,
+  required,
+  utf8Length,
+} from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
-import { firstFindings, withFirstFindings } from '../findings.js';
+import { ENCODING } from '../credentials/parse.js';
+import { capResult } from '../findings.js';
 import { type Member, membersOf } from '../json/members.js';
 import { limitsOf } from '../limits.js';
-import { checkChoice } from '../platform.js';
 import type { Binding } from '../vcap/binding.js';
 import { type BindingShare, buildVariable, describeShares, groupEntries } from '../vcap/build.js';
 import { buildEntries, type Entry, type EntryOptions } from '../vcap/entries.js';
@@ -18,7 +31,7 @@ const ROOT = '/etc/cf-service-bindings';
 const MAX_COUNTED_BYTES = 1_000_000;
 const MAX_NAME_LENGTH = 253;
 const WRITES_NOTHING = ['null', '[]', '{}'];
-const USE_ONE_FILE = "or use the feature 'file-based-vcap-services', which takes any name.";
+const ONE_FILE = /* @__PURE__ */ option('feature', 'file-based-vcap-services');
 
 /** Options of {@link buildBindingFiles}. */
 export interface BuildBindingFilesOptions extends Omit<EntryOptions, 'platform'> {
@@ -48,16 +61,19 @@ export function buildBindingFiles(
   bindings: readonly Binding[],
   options: BuildBindingFilesOptions,
 ): Result<BindingFiles, VcapCode> {
-  const feature = checkChoice('feature', options.feature, [
-    'file-based-vcap-services',
-    'service-binding-k8s',
-  ]);
-  const built = (feature === 'service-binding-k8s' ? buildTree : buildFile)(bindings, {
+  const features = oneOf('file-based-vcap-services', 'service-binding-k8s');
+  checkOptions(options, {
+    feature: required(features),
+    encoding: ENCODING,
+    skipUnavailable: FLAG,
+    keepNull: FLAG,
+  });
+  const built = (options.feature === 'service-binding-k8s' ? buildTree : buildFile)(bindings, {
     ...options,
     platform: 'cf',
   });
   const limits = limitsOf(options);
-  if (!built.ok) return withFirstFindings(built, limits);
+  if (!built.ok) return capResult(built, limits);
   const { countedBytes, shares } = built.value;
   if (countedBytes > MAX_COUNTED_BYTES) {
     createReporter(built.diagnostics).error(
@@ -67,7 +83,7 @@ export function buildBindingFiles(
       `Shrink or unbind the largest. ${describeShares(shares)}`,
     );
   }
-  return conclude(built.value, firstFindings(built.diagnostics, limits));
+  return conclude(built.value, capDiagnostics(built.diagnostics, limits));
 }
 
 // These two succeed whatever their diagnostics, so that the size is reported in the same pass.
@@ -98,12 +114,12 @@ function buildTree(bindings: readonly Binding[], options: EntryOptions): Result<
 
 function checkName({ name, binding }: Entry, taken: Set<string>, report: Reporter<VcapCode>): void {
   const path = [binding.index, 'name'];
-  const hint = `Bind again under another name, ${USE_ONE_FILE}`;
+  const remedy = hint`Bind again under another name, or use ${ONE_FILE}, which takes any name.`;
   if (!isBindingDirectory(name)) {
     const message = `Invalid binding name: '${unquoted(name)}'. Name must match /^[a-z0-9\\-.]{1,253}$/`;
-    report.error('binding-name-invalid', path, message, hint);
+    report.error('binding-name-invalid', path, message, remedy);
   } else if (taken.has(name)) {
-    report.error('binding-name-duplicate', path, `Duplicate binding name: ${name}`, hint);
+    report.error('binding-name-duplicate', path, `Duplicate binding name: ${name}`, remedy);
   }
   taken.add(name);
 }
@@ -129,15 +145,20 @@ function writeDirectory(entry: Entry, files: Record<string, string>, report: Rep
     const replaced = files[file];
     if (replaced !== undefined && replaced !== content && credentials.has(member[0])) {
       const message = `CF replaces the credential ${quote(member[0])} of ${quote(entry.name)} with its own file.`;
-      report.warning('key-replaced', [...path, member[0]], message, `Rename it, ${USE_ONE_FILE}`);
+      report.warning(
+        'key-replaced',
+        [...path, member[0]],
+        message,
+        hint`Rename it, or use ${ONE_FILE}, which takes any name.`,
+      );
     }
     files[file] = content;
     bytes += utf8Length(file) + utf8Length(content);
   };
   for (const [key, json] of credentials) {
     if (!isCfFileName(key)) {
-      const hint = `Use lower-case letters, digits, "-", "_" and ".", ${USE_ONE_FILE}`;
-      report.error('key-invalid', [...path, key], `Invalid file name: ${unquoted(key)}`, hint);
+      const remedy = hint`Use lower-case letters, digits, "-", "_" and ".", or use ${ONE_FILE}, which takes any name.`;
+      report.error('key-invalid', [...path, key], `Invalid file name: ${unquoted(key)}`, remedy);
     } else if (WRITES_NOTHING.includes(json)) {
       const message = `The credential ${quote(key)} of ${quote(entry.name)} is null or empty, so it gets no file.`;
       report.warning('key-dropped', [...path, key], message, 'Have the app read a missing file as empty.');

@@ -1,10 +1,16 @@
 import type { Result } from '@pureplane/core';
 import {
+  capDiagnostics,
+  checkOptions,
   compareUtf8,
   conclude,
   createReporter,
+  FLAG,
+  hint,
   isSecretKey,
   MAX_SECRET_BYTES,
+  oneOf,
+  option,
   quote,
   type Reporter,
   succeed,
@@ -14,15 +20,15 @@ import type { VcapCode } from '../codes.js';
 import {
   type CredentialsEncoding,
   type CredentialsRules,
+  ENCODING,
   type ParseCredentialsOptions,
   readCredentials,
   resolveRules,
 } from '../credentials/parse.js';
-import { firstFindings, withFirstFindings } from '../findings.js';
+import { capResult } from '../findings.js';
 import { LONE_SURROGATES } from '../json/compact.js';
 import { membersOf, stringOf } from '../json/members.js';
-import { BINDING_TYPE_PREFIX } from '../korifi/secrets.js';
-import { checkChoice, USER_PROVIDED } from '../platform.js';
+import { BINDING_TYPE_PREFIX, USER_PROVIDED } from '../platform.js';
 import { fileContentOf, topLevelOf } from './content.js';
 
 /** The file that tells `@sap/xsenv`, and our reader, which entries hold JSON. */
@@ -65,13 +71,16 @@ export function projectCredentials(
   credentials: string | object,
   options: ProjectCredentialsOptions = {},
 ): Result<Projection, VcapCode> {
+  checkOptions(options, {
+    encoding: ENCODING,
+    instanceType: oneOf(USER_PROVIDED, 'managed'),
+    skipInvalidKeys: FLAG,
+    descriptor: FLAG,
+  });
   const rules = resolveRules({ ...options, encoding: options.encoding ?? 'sorted' });
-  const instanceType = checkChoice('instanceType', options.instanceType ?? USER_PROVIDED, [
-    USER_PROVIDED,
-    'managed',
-  ]);
+  const { instanceType = USER_PROVIDED } = options;
   const read = readMembers(credentials, rules);
-  if (!read.ok) return withFirstFindings(read, rules.limits);
+  if (!read.ok) return capResult(read, rules.limits);
   const { value: members, diagnostics } = read;
   const report = createReporter(diagnostics);
 
@@ -103,7 +112,7 @@ export function projectCredentials(
       entries: Object.fromEntries(files),
       serviceBinding: { type: files.get('type') || instanceType, ...(provider && { provider }) },
     },
-    firstFindings(diagnostics, rules.limits),
+    capDiagnostics(diagnostics, rules.limits),
   );
 }
 
@@ -124,7 +133,13 @@ function dropInvalidKeys(members: Map<string, string>, skip: boolean, report: Re
     members.delete(key);
     const message = `A Secret cannot hold the key ${quote(key)}`;
     if (skip) report.warning('key-dropped', [key], `${message}, so it gets no file.`, rule);
-    else report.error('key-invalid', [key], `${message}.`, `${rule} Or nest it, or set skipInvalidKeys.`);
+    else
+      report.error(
+        'key-invalid',
+        [key],
+        `${message}.`,
+        hint`${rule} Or nest it, or set ${option('skipInvalidKeys')}.`,
+      );
   }
 }
 
@@ -140,7 +155,7 @@ function addDescriptor(
       'key-invalid',
       [DESCRIPTOR],
       message,
-      'Rename that credential, or go without the descriptor.',
+      hint`Rename that credential, or go without ${option('descriptor')}.`,
     );
     return;
   }

@@ -1,6 +1,5 @@
 // Shared with credentials-migrate, which is released together with this package. Not public API.
 export { isBindingDirectory, staysInDirectory } from '../files/names.js';
-export { firstFindings } from '../findings.js';
 export { encodeGoString, sortJson } from '../json/go.js';
 export { joinMembers, type Member, membersOf, stringOf } from '../json/members.js';
 export {
@@ -13,11 +12,10 @@ export {
   ownerReferenceTo,
   readBinding,
   readInstance,
-  readKorifiObjects,
   toBinding,
+  withoutOversized,
 } from '../korifi/objects.js';
 export {
-  BINDING_TYPE_PREFIX,
   CREDENTIALS_KEY,
   encodeEntries,
   entriesOf,
@@ -26,4 +24,4 @@ export {
   type SecretEntries,
   textEntry,
 } from '../korifi/secrets.js';
-export { checkChoice, USER_PROVIDED } from '../platform.js';
+export { BINDING_TYPE_PREFIX, USER_PROVIDED } from '../platform.js';

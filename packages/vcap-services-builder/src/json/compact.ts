@@ -1,17 +1,14 @@
 import type { Result } from '@pureplane/core';
-import { fail, limitExceeded, succeed, unicodeEscape } from '@pureplane/core/internal';
-import type { Budget } from '../limits.js';
 import {
-  COLON,
-  COMMA,
-  isClosing,
-  isOpening,
-  isSpace,
-  QUOTE,
-  startsNumber,
+  fail,
+  limitExceeded,
   stringEnd,
-  wordEnd,
-} from './tokens.js';
+  succeed,
+  tryParseJson,
+  unicodeEscape,
+} from '@pureplane/core/internal';
+import type { Budget } from '../limits.js';
+import { COLON, COMMA, isClosing, isOpening, isSpace, QUOTE, startsNumber, wordEnd } from './tokens.js';
 
 /** Matches the code units that UTF-8 cannot encode. */
 export const LONE_SURROGATES = /\p{Cs}/gu;
@@ -55,7 +52,7 @@ export function compactJson(text: string, budget: Budget): Result<CompactJson | 
       index = end;
     }
   }
-  if (!isJson(text)) return succeed(undefined);
+  if (tryParseJson(text) === undefined) return succeed(undefined);
   // Left raw, a lone surrogate would turn into U+FFFD on its way into a Secret.
   json.text = (json.text + text.slice(keptFrom)).replace(LONE_SURROGATES, unicodeEscape);
   return succeed(json);
@@ -65,13 +62,4 @@ function inspectNumber(token: string, json: CompactJson): void {
   const magnitude = Math.abs(Number(token));
   if (magnitude === Number.POSITIVE_INFINITY) json.overflows = true;
   else if (magnitude > Number.MAX_SAFE_INTEGER && !/[.eE]/.test(token)) json.hasBigInteger = true;
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false; // The cause quotes the text, so it stops here.
-  }
 }

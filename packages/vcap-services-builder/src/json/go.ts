@@ -1,9 +1,7 @@
-import { compareUtf8, unicodeEscape } from '@pureplane/core/internal';
+import { compareUtf8, escapeLikeGo, stringEnd } from '@pureplane/core/internal';
 import { LONE_SURROGATES } from './compact.js';
 import { decodeString } from './members.js';
-import { COLON, COMMA, isClosing, isOpening, QUOTE, startsNumber, stringEnd, wordEnd } from './tokens.js';
-
-const HTML_SENSITIVE = ['<', '>', '&', '\u2028', '\u2029'];
+import { COLON, COMMA, isClosing, isOpening, QUOTE, startsNumber, wordEnd } from './tokens.js';
 
 interface OpenContainer {
   isObject: boolean;
@@ -15,16 +13,6 @@ interface OpenContainer {
 /** A string as Go's `encoding/json` writes it. */
 export function encodeGoString(text: string): string {
   return escapeLikeGo(JSON.stringify(text));
-}
-
-/** JSON text with the characters escaped that Go escapes and JavaScript does not. */
-export function escapeLikeGo(json: string): string {
-  // A replacer function would keep a string alive for each match, which takes many times the text's size.
-  return HTML_SENSITIVE.reduce(
-    (text, character) =>
-      text.includes(character) ? text.split(character).join(unicodeEscape(character)) : text,
-    json,
-  );
 }
 
 /**

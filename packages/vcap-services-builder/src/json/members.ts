@@ -1,4 +1,5 @@
-import { stringEnd, valueEnd } from './tokens.js';
+import { stringEnd } from '@pureplane/core/internal';
+import { valueEnd } from './tokens.js';
 
 // Documents travel as text, which alone keeps number spelling and key order. These functions take one
 // apart and put one together; each expects the output of `compactJson`.

@@ -1,20 +1,24 @@
 import type { Diagnostic, NewObject, NewObjectMeta, Result } from '@pureplane/core';
 import {
+  capDiagnostics,
+  checkOptions,
   conclude,
   createReporter,
   findMetadataValueFaults,
   isDnsSubdomain,
   isLabelValue,
   MAX_SECRET_BYTES,
+  oneOf,
   quote,
+  required,
   utf8Length,
 } from '@pureplane/core/internal';
 import type { BindingCreate, InstanceCreate, ResourceMetadata } from '../api/requests.js';
 import type { VcapCode } from '../codes.js';
-import { type ParseCredentialsOptions, parseCredentials } from '../credentials/parse.js';
-import { addUnder, firstFindings } from '../findings.js';
+import { ENCODING, type ParseCredentialsOptions, parseCredentials } from '../credentials/parse.js';
+import { addUnder } from '../findings.js';
 import { DEFAULT_VCAP_LIMITS, limitsOf } from '../limits.js';
-import { checkChoice, USER_PROVIDED } from '../platform.js';
+import { USER_PROVIDED } from '../platform.js';
 import { INSTANCE_GUID_LABEL, KORIFI_API_VERSION, type KorifiVersion, ownerReferenceTo } from './objects.js';
 import { CREDENTIALS_KEY, encodeEntries } from './secrets.js';
 
@@ -54,6 +58,7 @@ export function buildInstanceObjects(
   request: InstanceCreate,
   options: BuildInstanceObjectsOptions,
 ): Result<InstanceObjects, VcapCode> {
+  checkOptions(options, { guid: required(), korifi: oneOf('0.12', '0.18'), encoding: ENCODING });
   const { guid, uid } = options;
   const diagnostics: Diagnostic<VcapCode>[] = [];
   const instance = {
@@ -94,7 +99,7 @@ export function buildInstanceObjects(
     type: 'Opaque',
     data: encodeEntries({ [CREDENTIALS_KEY]: bytes > MAX_SECRET_BYTES ? '' : text }),
   };
-  return conclude({ instance, secret }, firstFindings(diagnostics, limitsOf(options)));
+  return conclude({ instance, secret }, capDiagnostics(diagnostics, limitsOf(options)));
 }
 
 /**
@@ -107,6 +112,7 @@ export function buildBindingObject(
   request: BindingCreate,
   options: BuildBindingObjectOptions,
 ): Result<NewObject, VcapCode> {
+  checkOptions(options, { guid: required(), korifi: oneOf('0.12', '0.18') });
   const diagnostics: Diagnostic<VcapCode>[] = [];
   const labels = { ...request.metadata.labels, 'servicebinding.io/provisioned-service': 'true' };
   const metadata = buildMetadata(
@@ -131,11 +137,11 @@ export function buildBindingObject(
     ...(current && { type: request.type, parameters: {} }),
   };
   const binding = { apiVersion: KORIFI_API_VERSION, kind: 'CFServiceBinding', metadata, spec };
-  return conclude(binding, firstFindings(diagnostics, DEFAULT_VCAP_LIMITS));
+  return conclude(binding, capDiagnostics(diagnostics, DEFAULT_VCAP_LIMITS));
 }
 
 function isCurrent({ korifi = '0.12' }: ObjectOptions): boolean {
-  return checkChoice('korifi', korifi, ['0.12', '0.18']) === '0.18';
+  return korifi === '0.18';
 }
 
 function buildMetadata(

@@ -2,20 +2,25 @@ import {
   type Diagnostic,
   type InputCode,
   type LimitOptions,
-  type ObjectLike,
+  type Objects,
   type Result,
   refOf,
 } from '@pureplane/core';
 import {
   type ClusterObject,
+  capDiagnostics,
+  checkOptions,
   conclude,
   createReporter,
-  groupOf,
+  hint,
+  kindFilter,
+  OBJECTS,
   quote,
+  required,
+  selectObjects,
   valueAt,
 } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
-import { firstFindings } from '../findings.js';
 import { sortJson } from '../json/go.js';
 import { joinMembers, type Member } from '../json/members.js';
 import { Budget, limitsOf, type VcapLimits } from '../limits.js';
@@ -26,10 +31,17 @@ import {
   type KorifiBinding,
   readBinding,
   readInstance,
-  readKorifiObjects,
   toBinding,
+  withoutOversized,
 } from './objects.js';
 import { CREDENTIALS_KEY, entriesOf, spendSecret, textEntry } from './secrets.js';
+
+const KINDS = /* @__PURE__ */ kindFilter({
+  Secret: '',
+  CFApp: KORIFI_GROUP,
+  CFServiceInstance: KORIFI_GROUP,
+  CFServiceBinding: KORIFI_GROUP,
+});
 
 /** Options of {@link collectBindings}. */
 export interface CollectBindingsOptions extends LimitOptions<VcapLimits> {
@@ -49,20 +61,24 @@ export interface CollectBindingsOptions extends LimitOptions<VcapLimits> {
  * buildVcapServices(bindings, { platform: 'korifi' });
  */
 export function collectBindings(
-  objects: readonly ObjectLike[],
+  objects: Objects,
   options: CollectBindingsOptions,
 ): Result<Binding[], VcapCode> {
+  checkOptions(options, { app: required() });
   const { namespace = '', app } = options;
   const limits = limitsOf(options);
-  const read = readKorifiObjects(objects, isWanted, limits);
+  const read = selectObjects(objects, KINDS, limits);
   if (!read.ok) return read;
-  const local = read.value.filter(({ metadata }) => (metadata.namespace ?? '') === namespace);
+  const local = withoutOversized(read.value, limits, read.diagnostics).filter(
+    ({ metadata }) => (metadata.namespace ?? '') === namespace,
+  );
   const byName = (kind: string): Map<string | undefined, ClusterObject> =>
     new Map(local.filter((object) => object.kind === kind).map((object) => [object.metadata.name, object]));
   const [instances, secrets] = [byName('CFServiceInstance'), byName('Secret')];
-  // An unreadable binding in the namespace may be the app's.
-  const isLocalBinding = ({ object }: Diagnostic): boolean =>
-    object?.kind === 'CFServiceBinding' && (object.namespace ?? '') === namespace;
+  // An unreadable binding in the namespace may be the app's, and so may an item without a kind.
+  const isLocalBinding = ({ code, object }: Diagnostic): boolean =>
+    code === 'object-ignored' &&
+    (!object || (object.kind === 'CFServiceBinding' && (object.namespace ?? '') === namespace));
   const ignored: Diagnostic<InputCode>[] = read.diagnostics.filter(isLocalBinding);
   const naming = [...byName('CFServiceBinding').values()].filter(
     (object) => valueAt(object, ['spec', 'appRef', 'name']) === app,
@@ -77,7 +93,7 @@ export function collectBindings(
       'app-not-found',
       ['app'],
       `There is no CFApp ${quote(app)} in the namespace ${quote(namespace)}, and no binding of it.`,
-      "Give the app's guid, and pass its CFApp with the objects.",
+      hint`Give the app's guid, and pass its CFApp with ${OBJECTS}.`,
     );
   }
   const bindings: Binding[] = [];
@@ -103,12 +119,7 @@ export function collectBindings(
   // Going on without one of the app's own bindings would take its credentials away.
   for (const diagnostic of ignored)
     diagnostics.push({ ...diagnostic, code: 'input-invalid', severity: 'error' });
-  return conclude(bindings, firstFindings(diagnostics, limits));
-}
-
-function isWanted(apiVersion: string, kind: string): boolean {
-  if (groupOf(apiVersion) !== KORIFI_GROUP) return apiVersion === 'v1' && kind === 'Secret';
-  return kind === 'CFServiceInstance' || kind === 'CFServiceBinding' || kind === 'CFApp';
+  return conclude(bindings, capDiagnostics(diagnostics, limits));
 }
 
 function credentialsOf(

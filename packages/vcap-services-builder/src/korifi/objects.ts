@@ -3,12 +3,15 @@ import {
   type InputCode,
   type KubernetesObject,
   type OwnerReference,
-  type Result,
   refOf,
 } from '@pureplane/core';
-import { type ClusterObject, compareUtf8, createReporter, readObjects } from '@pureplane/core/internal';
-import { Fields } from '../fields.js';
-import { withFirstFindings } from '../findings.js';
+import {
+  type ClusterObject,
+  compareUtf8,
+  createReporter,
+  Fields,
+  type Selection,
+} from '@pureplane/core/internal';
 import { Budget, type VcapLimits } from '../limits.js';
 import type { Binding } from '../vcap/binding.js';
 import { spendSecret } from './secrets.js';
@@ -53,27 +56,25 @@ export interface KorifiBinding extends Resource {
   credentialsName: string | undefined;
 }
 
-/** `readObjects`, which here also leaves out, with a warning, a Secret past the limits on a document. */
-export function readKorifiObjects(
-  objects: unknown,
-  isWanted: (apiVersion: string, kind: string) => boolean,
+/** The objects of a selection, less the Secrets that are past the limits on a document, which get a warning. */
+export function withoutOversized(
+  { objects }: Selection,
   limits: VcapLimits,
-): Result<ClusterObject[], InputCode> {
-  const read = readObjects(objects, isWanted, limits);
-  if (!read.ok) return withFirstFindings(read, limits);
-  const value = read.value.filter((object) => {
+  diagnostics: Diagnostic<InputCode>[],
+): ClusterObject[] {
+  return objects.filter((object) => {
     const excess = object.kind === 'Secret' && spendSecret(object, new Budget(limits));
     if (!excess) return true;
     const message = `${excess.message} The object was ignored.`;
-    createReporter(read.diagnostics, refOf(object)).warning(
-      'object-ignored',
-      excess.path,
+    diagnostics.push({
+      ...excess,
+      code: 'object-ignored',
+      severity: 'warning',
       message,
-      excess.hint,
-    );
+      object: refOf(object),
+    });
     return false;
   });
-  return { ...read, value };
 }
 
 /** Reads a CFServiceInstance, or warns and returns `undefined`. */
@@ -83,9 +84,9 @@ export function readInstance(
 ): KorifiInstance | undefined {
   return readResource(object, diagnostics, (spec, status) => ({
     displayName: spec.requiredText('displayName'),
-    secretName: spec.text('secretName') ?? '',
-    isManaged: spec.text('type') === 'managed',
-    label: spec.text('serviceLabel'),
+    secretName: spec.text('secretName'),
+    isManaged: spec.optionalText('type') === 'managed',
+    label: spec.optionalText('serviceLabel'),
     tags: spec.texts('tags'),
     credentialsName: nameIn(status, 'credentials'),
   }));
@@ -98,8 +99,8 @@ export function readBinding(
 ): KorifiBinding | undefined {
   return readResource(object, diagnostics, (spec, status) => ({
     instanceName: spec.child('service').requiredText('name'),
-    appName: spec.text('type') === 'key' ? '' : spec.child('appRef').requiredText('name'),
-    displayName: spec.text('displayName'),
+    appName: spec.optionalText('type') === 'key' ? '' : spec.child('appRef').requiredText('name'),
+    displayName: spec.optionalText('displayName'),
     mountName: nameIn(status, 'mountSecretRef') ?? nameIn(status, 'binding'),
     credentialsName: nameIn(status, 'envSecretRef') ?? nameIn(status, 'credentials'),
   }));
@@ -138,7 +139,7 @@ export function ownerReferenceTo({
 }
 
 function nameIn(fields: Fields, key: string): string | undefined {
-  return fields.child(key).text('name') || undefined;
+  return fields.child(key).optionalText('name') || undefined;
 }
 
 function readResource<T>(
@@ -147,7 +148,7 @@ function readResource<T>(
   read: (spec: Fields, status: Fields) => T,
 ): (Resource & T) | undefined {
   const before = diagnostics.length;
-  const root = new Fields(object, [], (path, message) => {
+  const root = new Fields(object, (path, message) => {
     const report = createReporter(diagnostics, refOf(object));
     report.warning('object-ignored', path, `${message} The object was ignored.`, 'Correct the field.');
   });

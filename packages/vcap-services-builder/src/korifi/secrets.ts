@@ -1,9 +1,7 @@
 import type { Diagnostic, KubernetesObject } from '@pureplane/core';
 import { decodeBase64, decodeUtf8, encodeBase64, encodeUtf8, isRecord } from '@pureplane/core/internal';
 import type { Budget } from '../limits.js';
-
-/** What the type of a flat, mountable Secret starts with. */
-export const BINDING_TYPE_PREFIX = 'servicebinding.io/';
+import { BINDING_TYPE_PREFIX } from '../platform.js';
 
 /** The one entry of a Secret that holds a JSON document. */
 export const CREDENTIALS_KEY = 'credentials';

@@ -1,8 +1,7 @@
 import type { Diagnostic, FieldPath, JsonObject, Result } from '@pureplane/core';
-import { createReporter, fail, quote, succeed } from '@pureplane/core/internal';
+import { capDiagnostics, createReporter, fail, quote, succeed } from '@pureplane/core/internal';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { VcapCode } from '../codes.js';
-import { firstFindings } from '../findings.js';
 import { DEFAULT_VCAP_LIMITS } from '../limits.js';
 import type { Service } from './service.js';
 
@@ -87,7 +86,7 @@ export function findCredentials<Output>(
       'Correct them or the schema. Values from files are strings.',
     );
   }
-  return fail(firstFindings(diagnostics, DEFAULT_VCAP_LIMITS));
+  return fail(capDiagnostics(diagnostics, DEFAULT_VCAP_LIMITS));
 }
 
 /**

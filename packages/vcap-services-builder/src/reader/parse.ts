@@ -1,8 +1,14 @@
 import type { LimitOptions, Result } from '@pureplane/core';
-import { conclude, createReporter, decodeUtf8, isRecord, limitExceeded } from '@pureplane/core/internal';
+import {
+  capDiagnostics,
+  conclude,
+  createReporter,
+  decodeUtf8,
+  isRecord,
+  limitExceeded,
+} from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
 import { VCAP_SERVICES_FILE } from '../files/cf.js';
-import { firstFindings } from '../findings.js';
 import { Budget, limitsOf, type VcapLimits } from '../limits.js';
 import type { Reading, Service } from './service.js';
 import { readTree } from './tree.js';
@@ -51,7 +57,7 @@ export function parseServices(
   const limits = limitsOf(options);
   const reading: Reading = { limits, budget: new Budget(limits), diagnostics: [] };
   const services = readSource(source, reading);
-  return conclude(services, firstFindings(reading.diagnostics, limits));
+  return conclude(services, capDiagnostics(reading.diagnostics, limits));
 }
 
 function readSource(source: unknown, reading: Reading): Service[] {

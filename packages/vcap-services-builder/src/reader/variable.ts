@@ -1,6 +1,5 @@
 import type { FieldPath } from '@pureplane/core';
-import { createReporter } from '@pureplane/core/internal';
-import { type FieldFault, Fields } from '../fields.js';
+import { createReporter, Fields, type OnFault } from '@pureplane/core/internal';
 import { compactJson } from '../json/compact.js';
 import { itemsOf, membersOf } from '../json/members.js';
 import { Budget } from '../limits.js';
@@ -11,7 +10,7 @@ const SHAPE = 'Give an object of lists, such as {"user-provided":[{"name":"db","
 /** The services in the text of VCAP_SERVICES. */
 export function readVariable(text: string, reading: Reading): Service[] {
   const report = createReporter(reading.diagnostics);
-  const fault: FieldFault = (path, message) => report.error('services-invalid', path, message, SHAPE);
+  const fault: OnFault = (path, message) => report.error('services-invalid', path, message, SHAPE);
   // Editors put a byte order mark before a local file.
   const read = compactJson(text.replace(/^\ufeff/, ''), new Budget(reading.limits));
   for (const diagnostic of read.diagnostics) reading.diagnostics.push(diagnostic);
@@ -32,14 +31,14 @@ function readEntry(
   json: string,
   label: string,
   path: FieldPath,
-  fault: FieldFault,
+  fault: OnFault,
   reading: Reading,
 ): Service[] {
   if (!json.startsWith('{')) {
     fault(path, 'Expected an object.');
     return [];
   }
-  const entry = new Fields(JSON.parse(json), path, fault);
+  const entry = new Fields(JSON.parse(json), fault, path);
   const credentials = membersOf(json).findLast(([key]) => key === 'credentials')?.[1] ?? 'null';
   const hasCredentials = credentials.startsWith('{');
   if (!hasCredentials && credentials !== 'null') {
@@ -51,7 +50,7 @@ function readEntry(
       'Update the instance with a JSON object.',
     );
   }
-  const text = (key: string): string | null => entry.text(key) ?? null;
+  const text = (key: string): string | null => entry.optionalText(key) ?? null;
   return [
     {
       name: text('name') ?? text('binding_name') ?? text('instance_name') ?? '',

@@ -1,4 +1,4 @@
-import type { Fields } from '../fields.js';
+import type { Fields } from '@pureplane/core/internal';
 import type { Budget } from '../limits.js';
 import { USER_PROVIDED } from '../platform.js';
 
@@ -64,30 +64,30 @@ export function checkBinding(binding: Fields, index: number, budget: Budget): Ch
   const items =
     countItems(instance, 'tags') + countItems(instance, 'offeringTags') + countItems(binding, 'volumeMounts');
   if (budget.spend(0, 1 + items)) return undefined;
-  const type = instance.text('type') ?? USER_PROVIDED;
-  if (type !== USER_PROVIDED && type !== 'managed') instance.refuse('type', "'user-provided' or 'managed'");
-  const [text, value] = [binding.text('credentialsJson'), binding.raw('credentials')];
+  const type = instance.optionalText('type') ?? USER_PROVIDED;
+  if (type !== USER_PROVIDED && type !== 'managed') instance.refuse("'user-provided' or 'managed'", 'type');
+  const [text, value] = [binding.optionalText('credentialsJson'), binding.raw('credentials')];
   if (typeof value === 'string')
-    binding.refuse('credentials', 'an object; JSON text goes in credentialsJson');
+    binding.refuse('an object; JSON text goes in credentialsJson', 'credentials');
   else if (text !== undefined && value !== undefined)
-    binding.refuse('credentials', 'this or credentialsJson, not both');
+    binding.refuse('this or credentialsJson, not both', 'credentials');
   const checked: CheckedBinding = {
     index,
     guid: binding.requiredText('guid'),
-    name: binding.text('name') ?? null,
+    name: binding.optionalText('name') ?? null,
     instanceGuid: instance.requiredText('guid'),
     instanceName: instance.requiredText('name'),
     isManaged: type === 'managed',
-    label: instance.text('label'),
-    plan: instance.text('plan') ?? null,
+    label: instance.optionalText('label'),
+    plan: instance.optionalText('plan') ?? null,
     tags: instance.texts('tags'),
     offeringTags: instance.texts('offeringTags'),
     credentialsField: value === undefined ? 'credentialsJson' : 'credentials',
     credentials: typeof value === 'string' ? null : (text ?? value),
-    syslogDrainUrl: binding.text('syslogDrainUrl') ?? null,
-    volumeMounts: binding.children('volumeMounts').map(checkMount),
+    syslogDrainUrl: binding.optionalText('syslogDrainUrl') ?? null,
+    volumeMounts: binding.children('volumeMounts', checkMount),
     deleting: binding.flag('deleting'),
-    isCreated: (binding.text('state') ?? 'create succeeded') === 'create succeeded',
+    isCreated: (binding.optionalText('state') ?? 'create succeeded') === 'create succeeded',
   };
   return budget.spend(lengthOfTexts(checked), 0) ? undefined : checked;
 }
@@ -112,5 +112,5 @@ function lengthOfTexts(binding: CheckedBinding): number {
 
 function checkMount(mount: Fields): Record<string, string | null> {
   const keys = mount.keys().filter((key) => MOUNT_KEYS.includes(key));
-  return Object.fromEntries(keys.map((key) => [key, mount.text(key) ?? null]));
+  return Object.fromEntries(keys.map((key) => [key, mount.optionalText(key) ?? null]));
 }

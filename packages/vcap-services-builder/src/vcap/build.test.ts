@@ -62,7 +62,7 @@ it('reports all wrong fields in one pass', () => {
   const wrong = { ...makeBinding({ tags: [1], credentials: { a: [undefined] } }), guid: 7 };
   expect(findings(buildVcapServices([wrong], korifi))).toEqual([
     'error input-invalid 0 guid',
-    'error input-invalid 0 instance tags',
+    'error input-invalid 0 instance tags 0',
     'error credentials-invalid 0 credentials a 0',
   ]);
 });

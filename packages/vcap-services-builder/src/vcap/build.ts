@@ -1,11 +1,24 @@
 import type { Result } from '@pureplane/core';
-import { compareUtf8, conclude, createReporter, quote, utf8Length } from '@pureplane/core/internal';
+import {
+  append,
+  checkOptions,
+  compareUtf8,
+  conclude,
+  createReporter,
+  escapeLikeGo,
+  FLAG,
+  quote,
+  required,
+  utf8Length,
+} from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
-import { withFirstFindings } from '../findings.js';
-import { encodeGoString, escapeLikeGo } from '../json/go.js';
+import { ENCODING } from '../credentials/parse.js';
+import { capResult } from '../findings.js';
+import { encodeGoString } from '../json/go.js';
 import { joinMembers } from '../json/members.js';
 import { limitsOf } from '../limits.js';
 import type { Platform } from '../platform.js';
+import { PLATFORM } from '../platform.js';
 import type { Binding } from './binding.js';
 import { buildEntries, type Entry, type EntryOptions } from './entries.js';
 
@@ -47,7 +60,13 @@ export function buildVcapServices(
   bindings: readonly Binding[],
   options: BuildVcapServicesOptions,
 ): Result<VcapServices, VcapCode> {
-  return withFirstFindings(buildVariable(bindings, options), limitsOf(options));
+  checkOptions(options, {
+    platform: required(PLATFORM),
+    encoding: ENCODING,
+    skipUnavailable: FLAG,
+    keepNull: FLAG,
+  });
+  return capResult(buildVariable(bindings, options), limitsOf(options));
 }
 
 /** {@link buildVcapServices} with all its diagnostics. */
@@ -86,11 +105,7 @@ export function buildVariable(
 /** Entries by label: sorted on Korifi, and by first appearance on CF. */
 export function groupEntries(entries: readonly Entry[], platform: Platform): [string, Entry[]][] {
   const groups = new Map<string, Entry[]>();
-  for (const entry of entries) {
-    const group = groups.get(entry.label);
-    if (group) group.push(entry);
-    else groups.set(entry.label, [entry]);
-  }
+  for (const entry of entries) append(groups, entry.label, entry);
   return platform === 'korifi' ? [...groups].sort(([a], [b]) => compareUtf8(a, b)) : [...groups];
 }
 

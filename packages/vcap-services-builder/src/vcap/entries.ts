@@ -1,12 +1,22 @@
 import type { Diagnostic, Result } from '@pureplane/core';
-import { conclude, createReporter, fail, limitExceeded, quote } from '@pureplane/core/internal';
+import {
+  capDiagnostics,
+  conclude,
+  createReporter,
+  escapeLikeGo,
+  Fields,
+  fail,
+  hint,
+  limitExceeded,
+  type OnFault,
+  option,
+  quote,
+} from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
 import { type ParseCredentialsOptions, readCredentials, resolveRules } from '../credentials/parse.js';
-import { type FieldFault, Fields } from '../fields.js';
-import { addUnder, firstFindings } from '../findings.js';
-import { escapeLikeGo } from '../json/go.js';
+import { addUnder } from '../findings.js';
 import { Budget } from '../limits.js';
-import { checkPlatform, type Platform, USER_PROVIDED } from '../platform.js';
+import { type Platform, USER_PROVIDED } from '../platform.js';
 import { type CheckedBinding, checkBinding } from './binding.js';
 
 /** What decides the entries of VCAP_SERVICES. */
@@ -29,7 +39,7 @@ export interface Entry {
 
 /** The entries that a platform makes of these bindings, in the order given. */
 export function buildEntries(bindings: unknown, options: EntryOptions): Result<Entry[], VcapCode> {
-  const platform = checkPlatform(options.platform);
+  const { platform } = options;
   const defaults = resolveRules(options);
   const rules = {
     ...defaults,
@@ -45,13 +55,13 @@ export function buildEntries(bindings: unknown, options: EntryOptions): Result<E
   if (bindings.length > rules.limits.maxObjects) {
     return fail([limitExceeded('The number of bindings', 'maxObjects', rules.limits)]);
   }
-  const fault: FieldFault = (path, message) =>
+  const fault: OnFault = (path, message) =>
     report.error('input-invalid', path, message, 'See the type Binding.');
   // All the bindings make one document.
   const budget = new Budget(rules.limits);
   const checked: CheckedBinding[] = [];
   for (let index = 0; index < bindings.length && !budget.refusal; index++) {
-    const binding = checkBinding(new Fields(bindings[index], [index], fault), index, budget);
+    const binding = checkBinding(new Fields(bindings[index], fault, [index]), index, budget);
     if (binding) checked.push(binding);
   }
   if (budget.refusal) return fail([...diagnostics, { ...budget.refusal, path: [checked.length] }]);
@@ -63,7 +73,7 @@ export function buildEntries(bindings: unknown, options: EntryOptions): Result<E
         'credentials-unavailable',
         [binding.index, binding.credentialsField],
         `The credentials of ${describeBinding(binding)} are not available.`,
-        'Wait until the binding is ready, or build without it by setting skipUnavailable.',
+        hint`Wait until the binding is ready, or build without it by setting ${option('skipUnavailable')}.`,
       );
       continue;
     }
@@ -71,7 +81,7 @@ export function buildEntries(bindings: unknown, options: EntryOptions): Result<E
     if (credentials.diagnostics.length > 0) {
       // Bindings share the limit, since each diagnostic copies a path that may be long.
       const { limits } = rules;
-      const shown = firstFindings(
+      const shown = capDiagnostics(
         credentials.diagnostics,
         limits,
         limits.maxDiagnostics - diagnostics.length,

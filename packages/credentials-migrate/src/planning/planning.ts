@@ -1,7 +1,7 @@
 import {
   type Diagnostic,
-  type FieldPath,
   type ObjectRef,
+  type Objects,
   type Plan,
   type PlannedAction,
   type Result,
@@ -9,32 +9,38 @@ import {
 } from '@pureplane/core';
 import {
   type ClusterObject,
+  capDiagnostics,
   createReporter,
   fail,
   formatTime,
+  hint,
+  hintMembers,
+  type KindFilter,
   limitExceeded,
+  limitOption,
   quote,
   type Reporter,
   resolveLimits,
+  type Selection,
+  selectObjects,
+  stopOnUnread,
   succeed,
-  valueAt,
 } from '@pureplane/core/internal';
 import type { KorifiVersion, Projection, VcapCode } from '@pureplane/vcap-services-builder';
 import {
-  checkChoice,
-  firstFindings,
   KORIFI_API_VERSION,
   type KorifiBinding,
   type KorifiInstance,
+  withoutOversized,
 } from '@pureplane/vcap-services-builder/internal';
-import { createProjections, type Projections } from './binding/projections.js';
-import { Draft } from './cluster/draft.js';
-import { readSnapshot, type Snapshot, scopedKey, textAt } from './cluster/snapshot.js';
-import { detectVersions } from './cluster/version.js';
-import type { MigrationCode } from './codes.js';
-import type { Source } from './instance/source.js';
-import { DEFAULT_MIGRATION_LIMITS, type MigrationLimits } from './limits.js';
-import type { ListedKind, MigrationOptions } from './options.js';
+import { Draft } from '../cluster/draft.js';
+import { KORIFI_KINDS, Snapshot, scopedKey } from '../cluster/snapshot.js';
+import { detectVersions } from '../cluster/version.js';
+import type { MigrationCode } from '../codes.js';
+import { DEFAULT_MIGRATION_LIMITS, type MigrationLimits } from '../limits.js';
+import type { ListedKind, MigrationOptions } from '../options.js';
+import { createProjections, type Projections } from './projections.js';
+import type { Obstacle, Source } from './state.js';
 
 /** A binding's directory in its app's containers, before and after a plan. */
 export type PathMove = { app: ObjectRef; binding: ObjectRef; from: string; to: string };
@@ -44,14 +50,6 @@ export interface CredentialsPlan extends Plan<PlannedAction> {
   /** The CFApps whose pods roll when the plan is applied. */
   restarts: ObjectRef[];
   moves: PathMove[];
-}
-
-/** Why something cannot be done, before it is known which object to report it on. */
-export interface Obstacle {
-  code: MigrationCode;
-  path: FieldPath;
-  message: string;
-  hint: string;
 }
 
 /** What an entry of a Secret or a diagnostic takes beside its text. */
@@ -76,8 +74,7 @@ export class Planning {
     /** The time for conditions. */
     readonly time: string,
     readonly diagnostics: Diagnostic<MigrationCode>[],
-    /** The kinds of which the objects hold all that there are, even if that is none. */
-    readonly listed: ReadonlySet<string>,
+    private readonly selection: Selection,
   ) {
     const { korifi } = options;
     this.projections = createProjections(options, limits);
@@ -91,7 +88,7 @@ export class Planning {
 
   block(object: ClusterObject, obstacles: readonly Obstacle[]): void {
     for (const { code, path, message, hint } of obstacles) {
-      this.spend(message, hint);
+      this.spend(message, hintMembers(hint).hint ?? '');
       this.about(object).error(code, path, message, hint);
     }
   }
@@ -122,13 +119,19 @@ export class Planning {
   /** The value with the diagnostics, unless the plan is too large. */
   conclude<T>(value: T): Result<T, MigrationCode> {
     if (!this.isTooLarge) return succeed(value, this.diagnostics);
-    const hint = 'Plan one namespace or instance at a time, or raise limits.maxPlanBytes.';
-    return fail([{ ...limitExceeded('The plan', 'maxPlanBytes', this.limits), hint }]);
+    const remedy = hint`Plan one namespace or instance at a time, or raise ${limitOption('maxPlanBytes')}.`;
+    return fail([{ ...limitExceeded('The plan', 'maxPlanBytes', this.limits), ...hintMembers(remedy) }]);
   }
 
   /** Whether the objects hold all that there are of a kind. */
-  knows(kind: 'CFServiceBinding' | 'ServiceBinding'): boolean {
-    return this.snapshot.has(kind) || this.listed.has(kind);
+  knows(kind: ListedKind): boolean {
+    return this.selection.isListed(kind, this.options.listed?.includes(kind));
+  }
+
+  /** The same, on better grounds than that some were given: the caller's word, or an empty list. */
+  isStated(kind: ListedKind): boolean {
+    const isSaid = this.selection.isComplete || this.options.listed?.includes(kind);
+    return this.knows(kind) && (isSaid || !this.snapshot.has(kind));
   }
 
   announceRestart(binding: KorifiBinding): void {
@@ -162,39 +165,30 @@ export function appRefOf({ namespace, appName }: KorifiBinding): ObjectRef {
   return { apiVersion: KORIFI_API_VERSION, kind: 'CFApp', ...(namespace && { namespace }), name: appName };
 }
 
-/**
- * Checks the options and reads the objects.
- *
- * @throws A `RangeError` for an option that has none of its values.
- */
-export function startPlanning(
-  objects: readonly unknown[],
-  options: MigrationOptions & { readonly now: Date },
-  alsoWanted?: (group: string, kind: string) => boolean,
-): Result<Planning, MigrationCode> {
-  checkChoice('korifi', options.korifi ?? '0.12', ['0.12', '0.18']);
-  checkChoice('encoding', options.encoding ?? 'exact', ['exact', 'korifi']);
-  checkChoice('binaryValues', options.binaryValues ?? 'block', ['block', 'base64', 'replace']);
-  checkChoice('ambiguousSecrets', options.ambiguousSecrets ?? 'block', ['block', 'legacy', 'document']);
-  const limits = resolveLimits(DEFAULT_MIGRATION_LIMITS, options.limits);
-  const read = readSnapshot(objects, limits, alsoWanted);
-  if (!read.ok) return read;
-  const diagnostics: Diagnostic<MigrationCode>[] = firstFindings(read.diagnostics, limits);
-  const listed = listedKinds(objects, options.listed);
-  return succeed(
-    new Planning(read.value, options, limits, formatTime(options.now), diagnostics, listed),
-    diagnostics,
-  );
+/** {@link readCluster} for a plan. An item without a kind could be any object, so nothing is planned beside one. */
+export function startPlanning(...given: Parameters<typeof readCluster>): Result<Planning, MigrationCode> {
+  const read = readCluster(...given);
+  const kindless = stopOnUnread(succeed(undefined, read.diagnostics.filter(isKindless)));
+  return kindless.ok ? read : kindless;
 }
 
-/** An empty PodList says as much as the option does. */
-function listedKinds(objects: readonly unknown[], stated: readonly ListedKind[] = []): Set<string> {
-  const emptyLists = objects.filter((object) => {
-    const items = valueAt(object, ['items']);
-    return items === null || (Array.isArray(items) && items.length === 0);
-  });
-  return new Set([
-    ...stated,
-    ...emptyLists.flatMap((list) => textAt(list, 'kind')?.replace(/List$/, '') ?? []),
-  ]);
+function isKindless(found: Diagnostic<MigrationCode>): found is Diagnostic<'object-ignored'> {
+  return found.code === 'object-ignored' && !found.object;
+}
+
+/** Reads the objects. One that has a kind and cannot be read blocks only what needs it. */
+export function readCluster(
+  objects: Objects,
+  options: MigrationOptions & { readonly now: Date },
+  kinds: KindFilter = KORIFI_KINDS,
+): Result<Planning, MigrationCode> {
+  const limits = resolveLimits(DEFAULT_MIGRATION_LIMITS, options.limits);
+  const read = selectObjects(objects, kinds, limits);
+  if (!read.ok) return read;
+  const snapshot = new Snapshot(withoutOversized(read.value, limits, read.diagnostics), read.diagnostics);
+  const diagnostics: Diagnostic<MigrationCode>[] = capDiagnostics(read.diagnostics, limits);
+  return succeed(
+    new Planning(snapshot, options, limits, formatTime(options.now), diagnostics, read.value),
+    diagnostics,
+  );
 }

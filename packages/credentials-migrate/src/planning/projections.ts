@@ -1,11 +1,11 @@
 import type { Result } from '@pureplane/core';
+import { capDiagnostics } from '@pureplane/core/internal';
 import {
   type Projection,
   projectCredentials,
   type VcapCode,
   type VcapLimits,
 } from '@pureplane/vcap-services-builder';
-import { firstFindings } from '@pureplane/vcap-services-builder/internal';
 import { memoize } from '../memoize.js';
 import type { WriteOptions } from '../options.js';
 
@@ -22,7 +22,7 @@ export function createProjections(
     const projection = projectCredentials(json, options);
     return memoize((bindings) => ({
       ...projection,
-      diagnostics: firstFindings(projection.diagnostics, limits, limits.maxDiagnostics / bindings),
+      diagnostics: capDiagnostics(projection.diagnostics, limits, limits.maxDiagnostics / bindings),
     }));
   });
 }

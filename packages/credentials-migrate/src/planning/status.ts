@@ -1,27 +1,7 @@
 import { type ClusterObject, isRecord, listAt } from '@pureplane/core/internal';
-import type { Planning } from '../planning.js';
-import { textAt } from './snapshot.js';
-
-/** A condition as a planner decides it. The generation and the time are added when it is written. */
-export interface Condition {
-  type: string;
-  status: 'True' | 'False';
-  reason: string;
-  message: string;
-}
-
-/** The one condition of today's Korifi, when all is well. */
-export const READY: Condition = { type: 'Ready', status: 'True', reason: 'Ready', message: 'Ready' };
-
-/** An object's condition of this type, unchecked. */
-export function findCondition(object: ClusterObject, type: string): unknown {
-  return listAt(object, 'status', 'conditions').find((condition) => textAt(condition, 'type') === type);
-}
-
-/** Whether an object has a condition of this type, and it is true. */
-export function isConditionTrue(object: ClusterObject, type: string): boolean {
-  return textAt(findCondition(object, type), 'status') === 'True';
-}
+import type { Condition } from '../cluster/conditions.js';
+import { textAt } from '../cluster/snapshot.js';
+import type { Planning } from './planning.js';
 
 /** Sets status fields and conditions, as a controller does at the end of a run. `undefined` removes a field. */
 export function writeStatus(

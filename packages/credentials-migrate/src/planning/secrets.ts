@@ -8,7 +8,7 @@ import {
   sortJson,
   textEntry,
 } from '@pureplane/vcap-services-builder/internal';
-import type { Planning } from '../planning.js';
+import type { Planning } from './planning.js';
 
 /** Text entries by key. */
 export type TextEntries = Readonly<Record<string, string>>;
