@@ -1,6 +1,7 @@
+import { migrateApiRule } from '@pureplane/apirule-convert';
 import { unwrap } from '@pureplane/core';
 import { listObjects, translateApiRule } from '@pureplane/jwt-istio-translate';
-import { createMesh } from '@pureplane/jwt-istio-translate/simulate';
+import { compareAccess, createMesh } from '@pureplane/jwt-istio-translate/simulate';
 import { createTokenIssuer } from '@pureplane/jwt-istio-translate/testing';
 import { describe, expect, it } from 'vitest';
 import { readData } from '../support/conformance-data.js';
@@ -82,4 +83,30 @@ it('has every scenario', () => {
 describe.each(scenarios)('$name', (scenario) => {
   it('passes when emulating', () => play(scenario, scenario.revision === 'current' ? '3.10' : 'v1beta2-era'));
   it('passes by default', () => play(scenario, undefined));
+});
+
+it('finds no opening that is only one of spelling in the migrations of public APIRules', () => {
+  const options = {
+    issuer: 'https://id.example',
+    jwksUri: 'https://id.example/keys',
+    authorizer: 'proxy',
+    authorizerChecksClaims: true,
+    dropMutators: true,
+    overlaps: 'protected',
+  };
+  const compared = JSON.parse(readData('apirule/wild.json'))
+    .filter(({ manifest }) => manifest.apiVersion.endsWith('/v1beta1'))
+    .flatMap(({ manifest }) => {
+      const legacy = { ...manifest, metadata: { namespace: 'default', ...manifest.metadata } };
+      const migrated = migrateApiRule(legacy, options);
+      return migrated.ok ? [unwrap(compareAccess([legacy], [migrated.value]))] : [];
+    });
+  const spelt = compared
+    .flatMap(({ changes }) => changes)
+    .filter(({ kind, traits }) => kind === 'wider' && traits.some((trait) => /^(?:path|host)-/.test(trait)));
+  expect([compared.length > 60, compared.every(({ exhaustive }) => exhaustive), spelt]).toEqual([
+    true,
+    true,
+    [],
+  ]);
 });

@@ -105,3 +105,22 @@ it.each([
   const result = compareAccess(deploy(legacy(...paths)), deploy(v2([open('/*')])));
   expect([outcomeOf(result), result.value.exhaustive]).toEqual(['maxAutomatonSteps', false]);
 });
+
+it('compares one edit among 2,000 APIRules', () => {
+  const repository = (opened) =>
+    times(2000, (index) => {
+      const name = `app-${index}`;
+      const rules = [
+        open('/health'),
+        index === opened ? open('/admin/{**}') : scoped('/admin/{**}', 'admin'),
+        scoped('/orders/{*}', 'read'),
+      ];
+      const spec = { hosts: [`${name}.example.com`], service: { name, port: 8080 }, rules };
+      return [makeApiRule('v2', { name, spec }), makeService({ name })];
+    }).flat();
+  const { changes, exhaustive } = unwrap(compareAccess(repository(), repository(7)));
+  expect([changes.filter(({ kind }) => kind === 'wider').map(({ host }) => host), exhaustive]).toEqual([
+    ['app-7.example.com'],
+    true,
+  ]);
+});

@@ -4,6 +4,7 @@ import {
   checkMigration,
   compareAccess,
   createMesh,
+  listAccess,
 } from '@pureplane/jwt-istio-translate/simulate';
 import { makePod } from '@pureplane/jwt-istio-translate/testing';
 import { it } from 'vitest';
@@ -108,6 +109,13 @@ it('send', () => {
 
 it('compareAccess', () =>
   assertTotal(clusters, (objects) => compareAccess(clusters[2], objects, { limits }), [API_KEY]));
+
+it('listAccess', () =>
+  assertTotal(
+    [...clusters, ...subjects.map((subject) => [subject])],
+    (objects) => listAccess(objects, { limits }),
+    [API_KEY],
+  ));
 
 it('checkIntent', () =>
   assertTotal(inputs, (input) => checkIntent(input?.subject, { objects: input?.objects, limits }), [

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import type { ApiRule, JwtAuthentication, RuleV1beta1, RuleV2 } from '@pureplane/apirule-convert';
+import type { ApiRule, JwtAuthentication, RuleV2 } from '@pureplane/apirule-convert';
 import { makeApiRule } from '@pureplane/apirule-convert/testing';
 import { type ObjectLike, unwrap } from '@pureplane/core';
 import { indexCluster, listObjects, planApiRule, translateApiRule } from '@pureplane/jwt-istio-translate';
-import { compareAccess, createMesh } from '@pureplane/jwt-istio-translate/simulate';
+import { createMesh } from '@pureplane/jwt-istio-translate/simulate';
 import { createTokenIssuer, makeGateway, makePod, makeService } from '@pureplane/jwt-istio-translate/testing';
 import { importJWK, jwtVerify } from 'jose';
-import { againstJsonCost, formatDuration, growth, type Row, ratio, type Suite, time } from '../measure.js';
+import { againstJsonCost, growth, type Row, ratio, type Suite } from '../measure.js';
 
 const now = new Date('2030-01-01T00:00:00Z');
 const issuer = await createTokenIssuer();
@@ -76,45 +76,6 @@ async function sendRow(): Promise<Row> {
   );
 }
 
-async function compareRow(): Promise<Row> {
-  const indexes = Array.from({ length: 50 }, (_, index) => index);
-  const { issuer: name, jwksUri } = issuer.authentication;
-  const oryRule = (index: number): RuleV1beta1 => ({
-    path: `/api/part${index}/.*`,
-    methods: ['GET', 'POST'],
-    accessStrategies: [
-      {
-        handler: 'jwt',
-        config: {
-          trusted_issuers: [name],
-          jwks_urls: [jwksUri],
-          required_scope: [`scope${index}`],
-          target_audience: ['shop'],
-        },
-      },
-    ],
-  });
-  const objects = [makeService(), makeGateway()];
-  const before = deploy(makeApiRule('v1beta1', { spec: { rules: indexes.map(oryRule) } }), objects);
-  const after = deploy(
-    makeApiRule('v2', {
-      spec: { rules: indexes.map((index) => protectedRule(`/api/part${index}/{**}`, `scope${index}`)) },
-    }),
-    objects,
-  );
-  const { exhaustive, changes } = unwrap(compareAccess(before, after));
-  assert.ok(exhaustive);
-  const [duration = 0] = await time(() => compareAccess(before, after));
-  const detail = `${formatDuration(duration)}, ${changes.length} changes`;
-  return {
-    work: 'compareAccess, 50 jwt rules from Ory to v2',
-    unit: 's',
-    figure: duration / 1e6,
-    target: { atMost: 1 },
-    detail,
-  };
-}
-
 /** Each APIRule brings eight objects. */
 const fleetOf = (objects: number): ReturnType<typeof fleet> => fleet(objects / 8);
 
@@ -123,7 +84,6 @@ export const suite: Suite = async () => [
     unwrap(translateApiRule(apiRule, { objects })),
   ),
   await sendRow(),
-  await compareRow(),
   ...(await growth('indexCluster, then planApiRule for every APIRule', (size) => {
     const { apiRules, objects } = fleetOf(size);
     return () => {

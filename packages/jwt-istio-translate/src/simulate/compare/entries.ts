@@ -166,7 +166,11 @@ export class Entries {
     const traits = cors
       ? ['cross-origin' as const]
       : traitsOf(request, refusal?.lack, caller.hasWildcardScope);
-    const cause = comesWithIstio(leaves, traits) ? 'istio' : 'rules';
+    const isWider = effect.kind === 'wider' && !cors;
+    const isSpelling = isWider && this.reachedBefore(this.respelt(request), request, difference);
+    // Where the plain path was shut too, the odd one opens for the same reason as the rest.
+    const telling = isWider && !isSpelling ? traits.filter((trait) => trait !== 'path-odd') : traits;
+    const cause = comesWithIstio(leaves, telling) ? 'istio' : 'rules';
     const oddities = traits.filter((trait) => ODDITIES.includes(trait)).map((trait) => TRAITS[trait][1]);
     // What comes with Istio is the same for every rule, whichever scopes each of them asks for.
     const isValid = request.token && caller.token !== 'a token that is not valid';
@@ -174,8 +178,6 @@ export class Entries {
       cause === 'istio' && isValid && !refusal?.lack?.startsWith('token')
         ? { ...caller, token: generalToken(traits) }
         : caller;
-    const isWider = effect.kind === 'wider' && !cors;
-    const isSpelling = isWider && this.reachedBefore(this.respelt(request), request, difference);
     const facts: Draft['facts'] = {
       kind: isSpelling ? 'different' : effect.kind,
       cause,

@@ -32,6 +32,9 @@ const edge = api('Gateway', {
 });
 const cors = (corsPolicy) => v2([open('/a')], { corsPolicy });
 const ofA = { allowOrigins: [{ exact: 'https://a.example' }] };
+const INGRESS = 'cluster.local/ns/istio-system/sa/istio-ingressgateway-service-account';
+const forCallers = (...principals) =>
+  policy({ rules: [{ from: [{ source: { principals } }], to: [{ operation: { paths: ['/admin'] } }] }] });
 const office = (block) => policy({ rules: [{ from: [{ source: { remoteIpBlocks: [block] } }] }] });
 
 describe('an edit that opens access is wider, and its example behaves as stated', () => {
@@ -95,6 +98,13 @@ describe('an edit that opens access is wider, and its example behaves as stated'
         ]),
       ],
       'VirtualService spec.http.0.match.1',
+    ],
+    [
+      'a caller that joins the gateway in a rule for one path',
+      plain,
+      [forCallers(INGRESS)],
+      [forCallers(INGRESS, 'cluster.local/ns/demo/sa/cart')],
+      'AuthorizationPolicy spec.rules.0.from.0.source.principals.1',
     ],
     [
       'a selector of other Pods',

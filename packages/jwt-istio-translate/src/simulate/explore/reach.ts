@@ -4,6 +4,8 @@ import { nameOfGateway } from '../model/gateways.js';
 import { httpRoutes } from '../model/http-routes.js';
 import { type Model, OATHKEEPER_HOST } from '../model/model.js';
 import { type AccessRule, literalHostOf, upstreamOf } from '../model/oathkeeper-rules.js';
+import { exactPattern } from '../model/pattern.js';
+import type { PolicyRule } from '../model/policies.js';
 import type { Envoy } from '../model/proxies.js';
 import type { Resource } from '../model/resource.js';
 import { isOfType } from '../model/resource.js';
@@ -12,7 +14,7 @@ import type { Unknown } from '../model/truth.js';
 import { doubtsAboutHost, doubtsAboutProxy } from '../model/unread.js';
 import { gatewaysOf, virtualServiceRoutes } from '../model/virtual-services.js';
 import type { Workload } from '../model/workloads.js';
-import type { Site } from './sites.js';
+import { carriersOf, type Site } from './sites.js';
 import type { Divider } from './splitter.js';
 
 /** One thing that a site's answers depend on, and the objects that it comes from. */
@@ -58,10 +60,13 @@ export class Reach {
 
   /** The patterns that paths are tested against, and why any are missing. */
   dividers(reportGap: (gap: Unknown) => void): Divider[] {
+    // A rule for a gateway or Oathkeeper alone takes no direct call, whatever its path.
+    const isDirect = this.site.kind !== 'gateway' && this.rules.length === 0;
+    const absent = new Set(isDirect ? carriersOf(this.model).map((each) => exactPattern(each).key) : []);
     return this.stops.flatMap(({ via, routes = [], proxy, rules = [] }) => {
-      const conditions = proxy
-        ? [proxy.custom, proxy.deny, proxy.allow].flatMap((set) => set.rules).flatMap(({ to }) => to.flat())
-        : [];
+      const conditions = (proxy ? [proxy.custom, proxy.deny, proxy.allow] : [])
+        .flatMap((set) => set.rules)
+        .flatMap((rule) => (isOnlyFor(absent, rule) ? [] : rule.to.flat()));
       const own: Divider[] = [
         ...routes.flatMap(({ path }) => (path ? [{ pattern: path }] : [])),
         ...conditions
@@ -216,6 +221,18 @@ export class Reach {
     // Routes can lead in a circle, which no request follows more than twice.
     return via.length <= 2 && this.visited.size < this.visited.add(key).size;
   }
+}
+
+/** Whether a rule takes no caller but some principals, which are given by the keys of their patterns. */
+function isOnlyFor(principals: ReadonlySet<string>, { from }: PolicyRule): boolean {
+  return from.every((conditions) =>
+    conditions.some(
+      (each) =>
+        each.on === 'principal' &&
+        each.values.length > 0 &&
+        each.values.every(({ key }) => principals.has(key)),
+    ),
+  );
 }
 
 /** The dividers of the paths that a route is sent, given those of the paths that it sends on. */

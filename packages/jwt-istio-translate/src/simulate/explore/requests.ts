@@ -1,7 +1,6 @@
 import type { JsonObject, JsonValue } from '@pureplane/core';
 import { getOwn, isRecord, remember, setOwn } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
-import { OATHKEEPER_PRINCIPAL } from '../../istio/kyma.js';
 import { escapeRegex } from '../../istio/text-forms.js';
 import { isAddress } from '../model/addresses.js';
 import { splitHost } from '../model/hosts.js';
@@ -20,7 +19,7 @@ import {
   USUAL_ADDRESSES,
 } from './example.js';
 import { type Cube, type Dimension, type Domain, type Question, Region, type Value } from './regions.js';
-import { allNames, isLeftTo, type Site } from './sites.js';
+import { allNames, carriersOf, isLeftTo, type Site } from './sites.js';
 import type { Splitter } from './splitter.js';
 
 const NAME = '[a-z0-9][-a-z0-9]*';
@@ -115,13 +114,7 @@ export class RequestSpace {
     const dimension = { ...domain, id: this.roots.size, name, bitOf };
     const all = new Region(dimension, [], domain.solve([])?.value);
     if (name !== 'principal') return all;
-    // What the gateways and Oathkeeper send is tried as the traffic that they carry.
-    const proxies = this.models.flatMap((model) => [
-      OATHKEEPER_PRINCIPAL.replace('cluster.local', () => model.settings.trustDomain),
-      ...model.gateways.entrances.map(({ workload }) => model.proxyOf(workload).principal),
-      `${model.settings.trustDomain}/ns/istio-system/sa/istio-ingressgateway-service-account`,
-    ]);
-    return distinct(proxies).reduce(
+    return distinct(this.models.flatMap(carriersOf)).reduce(
       (region, proxy) =>
         region.where({ question: textQuestion(exactPattern(proxy)), isYes: false }) ?? region,
       all,

@@ -1,4 +1,5 @@
 import { distinct } from '../../collections.js';
+import { OATHKEEPER_PRINCIPAL } from '../../istio/kyma.js';
 import { nameOfGateway } from '../model/gateways.js';
 import { covers, splitHost } from '../model/hosts.js';
 import { indexOf } from '../model/inventory.js';
@@ -41,6 +42,16 @@ export function allNames(models: readonly Model[]): string[] {
       ...inventory.keys(SERVICES),
     ]),
   );
+}
+
+/** The principals of the gateways and Oathkeeper. They are no callers of a Service: what they send is tried as the traffic that they carry. */
+export function carriersOf(model: Model): string[] {
+  const { trustDomain } = model.settings;
+  return distinct([
+    OATHKEEPER_PRINCIPAL.replace('cluster.local', () => trustDomain),
+    ...model.gateways.entrances.map(({ workload }) => model.proxyOf(workload).principal),
+    `${trustDomain}/ns/istio-system/sa/istio-ingressgateway-service-account`,
+  ]);
 }
 
 /** Whether a host is one that a wildcard stands for, and that no narrower name takes. */

@@ -129,9 +129,14 @@ export class Splitter {
             text,
             accepting.flatMap((index) => dividers[index - 1] ?? []),
           );
+        let last = tracks;
         for (const symbol of symbols.slice(tried, count)) {
-          const { key, next } = advance(tracks, symbol);
-          if (next[0]?.index !== 0 || reached.has(key)) continue;
+          const next = advance(tracks, symbol);
+          // Most symbols lead where the one before did.
+          if (next[0]?.index !== 0 || (last !== tracks && isSame(next, last))) continue;
+          last = next;
+          const key = next.map(({ index, state }) => `${index}.${state.id}`).join();
+          if (reached.has(key)) continue;
           reached.set(key, { text: text + symbol.raw, tracks: next, tried: 0 });
           // A state that is kept costs memory as well as time.
           this.meter.steps += STEPS_PER_KEPT_TRACK * next.length;
@@ -159,17 +164,22 @@ function skipping(text: string, then: State): State {
   };
 }
 
-function advance(tracks: readonly Track[], { raw, decoded }: PathSymbol): { key: string; next: Track[] } {
+function advance(tracks: readonly Track[], { raw, decoded }: PathSymbol): Track[] {
   const next: Track[] = [];
-  let key = '';
-  for (const { index, decodes, state } of tracks) {
+  for (const track of tracks) {
+    const { index, decodes, state } = track;
     const input = decodes ? decoded : raw;
     const after = input === undefined ? undefined : state.after(input);
-    if (after === undefined) continue;
-    next.push({ index, decodes, state: after });
-    key += `${index}.${after.id} `;
+    if (after !== undefined) next.push(after === state ? track : { index, decodes, state: after });
   }
-  return { key, next };
+  return next;
+}
+
+function isSame(some: readonly Track[], others: readonly Track[]): boolean {
+  return (
+    some.length === others.length &&
+    some.every(({ index, state }, at) => state === others[at]?.state && index === others[at]?.index)
+  );
 }
 
 /** One symbol of each kind that the automata can tell apart. */

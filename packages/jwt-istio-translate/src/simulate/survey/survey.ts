@@ -50,6 +50,7 @@ export function toAccessSource({ resource, path }: Source): AccessSource {
 export class Survey {
   readonly rules: readonly Rules[];
   private readonly budget: CaseBudget;
+  private readonly reported = new Set<Resource>();
   private readonly found = new Map<string, Unjudged>();
 
   /** `sideOf` tells the state that has a resource, where there are two. */
@@ -70,6 +71,7 @@ export class Survey {
   report(source: Source, reason: string, hosts: readonly string[]): void {
     const place = toAccessSource(source);
     const side = this.sideOf(source.resource);
+    this.reported.add(source.resource);
     const entry = remember(this.found, JSON.stringify([place, reason]), () => ({
       ...place,
       ...(side && { side }),
@@ -95,7 +97,12 @@ export class Survey {
         typeof gap === 'string' ? gap : `The outcome depends on ${gap.unknown.replace(/: pass `\w+`$/, '')}.`;
       const source =
         (typeof gap === 'string' ? undefined : gap.source) ?? (resource && { resource, path: ['spec'] });
-      if (source && seen.size < seen.add(reason).size) this.report(source, reason, [site.name]);
+      // Of an object that is unread as a whole, it is enough to have said that it changed.
+      const isTold =
+        source?.resource.unread[0]?.length === 1 &&
+        this.sideOf(source.resource) &&
+        this.reported.has(source.resource);
+      if (source && !isTold && seen.size < seen.add(reason).size) this.report(source, reason, [site.name]);
     };
     const origins = distinct(
       (site.kind === 'gateway' ? routes : resources).flatMap(({ origin }) => origin ?? []),
