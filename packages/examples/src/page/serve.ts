@@ -11,7 +11,8 @@ const { values } = parseArgs({
 const outdir = pathTo('../../dist/page');
 
 const page = await context({
-  entryPoints: ['app/index.html', 'app/main.ts', 'app/style.css'].map(pathTo),
+  entryPoints: ['app/index.html', 'app/main.ts', 'app/style.css', 'work/worker.ts'].map(pathTo),
+  entryNames: '[name]',
   loader: { '.html': 'copy', '.yaml': 'text' },
   // It points the packages' names at their sources.
   tsconfig: pathTo('../../../../tsconfig.base.json'),

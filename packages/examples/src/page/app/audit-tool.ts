@@ -1,53 +1,71 @@
-import {
-  type AuditRecord,
-  type Evaluation,
-  parseAuditLog,
-  type TraceStep,
-} from '@pureplane/authz-audit-chain';
+import type { AuditRecord, Evaluation, TraceStep } from '@pureplane/authz-audit-chain';
+import type { Result } from '@pureplane/core';
 import sample from '../../../samples/kcp/audit-event.json' with { type: 'json' };
-import { isRefused } from '../../outcomes/refusals.js';
-import { byId, type Child, count, element, fill } from './dom.js';
-import { Editor } from './editor.js';
+import { byId, type Child, count, element, fill, folded } from './dom.js';
+import { announce, Editor } from './editor.js';
+import { createJob } from './job.js';
 
-const MAX_RECORDS = 50;
+const PAGE_SIZE = 50;
+const OUTCOMES = ['refused', 'unknown', 'allowed'];
 const TITLES = {
   request: 'The request',
   review: 'The question in the review',
   impersonation: 'Impersonation',
+  admission: 'Admission',
 };
 const VERDICTS = { Allowed: 'allowed', Denied: 'denied', NoOpinion: 'no opinion', Delegated: 'passed' };
 
-const editor = new Editor(
-  { input: 'event', status: 'audit-status' },
-  JSON.stringify(sample, undefined, 2),
-  render,
-);
+const run = createJob('audit', render, (message) => announce('audit', 'error', message));
+const editor = new Editor('event', JSON.stringify(sample, undefined, 2), startAuditTool);
+const filter = byId('audit-user', HTMLInputElement);
+let records: readonly AuditRecord[] = [];
 
-/** Shows the sample's chain, and follows the user's edits. */
+filter.addEventListener('input', () => showRecords(PAGE_SIZE));
+
+/** Reads the log as it stands. */
 export function startAuditTool(): void {
-  editor.refresh();
+  run(editor.text);
 }
 
-function render(text: string): void {
-  const log = parseAuditLog(text);
-  const records = log.ok ? log.value : [];
-  const refused = records.filter(isRefused).length;
-  // In a long log, the refusals are what one came for.
-  const isLong = records.length > MAX_RECORDS;
-  const ordered = isLong
-    ? [...records.filter(isRefused), ...records.filter((one) => !isRefused(one))]
-    : records;
-  const shown = ordered.slice(0, MAX_RECORDS).map(recordCard);
-  fill(byId('chains', HTMLElement), [editor.findings(log.diagnostics), ...shown]);
+function render(log: Result<AuditRecord[]>): void {
+  // The refusals are what one came for.
+  records = log.ok
+    ? log.value.toSorted((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome))
+    : [];
+  showRecords(PAGE_SIZE);
+  const findings = editor.findings(log.diagnostics);
+  const skipped = `${count(log.diagnostics.length, 'warning')} about parts of the text`;
+  fill(byId('audit-faults', HTMLElement), [log.ok ? findings && folded(skipped, findings) : findings]);
+  editor.isAtFault = !log.ok;
 
-  const summary = `${count(records.length, 'request')}, ${refused || 'none'} with a refusal.`;
-  const cut = isLong ? ` ${MAX_RECORDS} are shown, refusals first.` : '';
-  if (!log.ok) editor.announce('error', 'No audit event could be read.');
-  else if (records.length === 0) editor.announce('idle', 'Paste an audit event, or restore the sample.');
-  else editor.announce(refused > 0 || log.diagnostics.length > 0 ? 'warning' : 'good', summary + cut);
+  const [refused = 0, unknown = 0] = OUTCOMES.map(
+    (outcome) => records.filter((record) => record.outcome === outcome).length,
+  );
+  const summary = `${count(records.length, 'request')}, ${refused || 'none'} with a refusal${unknown > 0 ? `, ${unknown} whose outcome is not logged` : ''}.`;
+  if (!log.ok) announce('audit', 'error', 'No audit event could be read.');
+  else if (records.length === 0) announce('audit', 'idle', 'Paste an audit event, or restore the sample.');
+  else announce('audit', refused + unknown + log.diagnostics.length > 0 ? 'warning' : 'good', summary);
 }
 
-function recordCard({ line, time, responseCode, impersonator, attributes, trace }: AuditRecord): HTMLElement {
+function showRecords(most: number): void {
+  const wanted = filter.value.trim().toLowerCase();
+  const matching = records.filter(({ attributes, impersonator, trace }) =>
+    [attributes.user.name, impersonator, ...trace.map((asked) => asked.attributes?.user.name)].some((name) =>
+      name?.toLowerCase().includes(wanted),
+    ),
+  );
+  const more = element('button', '', `Show more (${matching.length - most} left)`);
+  more.addEventListener('click', () => showRecords(most + PAGE_SIZE));
+  fill(byId('chains', HTMLElement), [
+    wanted !== '' &&
+      element('p', 'aside', `${matching.length} of ${count(records.length, 'request')} match.`),
+    ...matching.slice(0, most).map(recordCard),
+    matching.length > most && more,
+  ]);
+}
+
+function recordCard(record: AuditRecord): HTMLElement {
+  const { line, time, responseCode, impersonator, attributes, trace, outcome, refusal } = record;
   const facts = [
     `Line ${line}`,
     time,
@@ -65,19 +83,27 @@ function recordCard({ line, time, responseCode, impersonator, attributes, trace 
   return element(
     'article',
     '',
-    element('p', 'aside', facts.filter(Boolean).join(' · ')),
+    element(
+      'p',
+      'aside',
+      element('span', `badge ${outcome}`, refusal ? `refused by ${refusal.by}` : outcome),
+      ' ',
+      facts.filter(Boolean).join(' · '),
+    ),
+    refusal?.message && element('p', '', `The server said: ${refusal.message}`),
+    outcome === 'unknown' && trace.length > 0 && element('p', '', 'The answer to its review is not logged.'),
     ...(trace.length > 0 ? trace.map(evaluationView) : undecided),
   );
 }
 
 function evaluationView(evaluation: Evaluation): HTMLElement {
   const { about, decision, error, steps, decidedBy } = evaluation;
-  const outcome = decision === 'Allowed' ? 'allowed' : 'refused';
+  const [tone, outcome] = decision === 'Allowed' ? ['allowed', 'authorized'] : ['refused', 'not authorized'];
   const items = flatten(steps).map((step) => stepView(step, decidedBy.includes(step.key)));
   return element(
     'div',
     'evaluation',
-    element('h3', '', TITLES[about], ' ', element('span', `badge ${outcome}`, outcome)),
+    element('h3', '', TITLES[about], ' ', element('span', `badge ${tone}`, outcome)),
     element('p', '', ...question(evaluation)),
     error && element('p', '', `Error: ${error}`),
     items.length > 0

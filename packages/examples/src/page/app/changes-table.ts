@@ -3,14 +3,33 @@ import type {
   AccessComparison,
   MeshVerdict,
 } from '@pureplane/jwt-istio-translate/simulate';
-import { widerFirst } from '../../outcomes/access-changes.js';
-import { type Child, element } from './dom.js';
+import { type Child, count, element, folded } from './dom.js';
 
 const COLUMNS = ['Access', 'When', 'Example', 'Before', 'After'];
 
+const KINDS = ['wider', 'narrower', 'different'];
+
+/** What the user's own rules change, and folded away, what any migration to Istio does and what only changes a refusal. */
+export function changesView({ groups, summary }: AccessComparison & { summary: string }): Child[] {
+  const isOwn = ({ cause, kind, changes }: AccessChangeGroup): boolean =>
+    cause === 'rules' &&
+    kind !== 'different' &&
+    changes.some(
+      ({ traits }) => !traits.some((trait) => /^(?:path-odd|host-|cross-origin|preflight)/.test(trait)),
+    );
+  const [own, others] = [groups.filter(isOwn), groups.filter((group) => !isOwn(group))];
+  const wider = others.filter(({ kind }) => kind === 'wider').length;
+  const rest = `${count(others.length, 'change')} from Istio’s own ways, CORS and unusual spellings, ${wider || 'none'} of them wider`;
+  return [
+    element('p', '', summary),
+    changesTable(own),
+    others.length > 0 && folded(rest, changesTable(others)),
+  ];
+}
+
 /** One row for each kind of request whose outcome changes, wider ones first. */
-export function changesTable({ groups }: AccessComparison): HTMLElement | false {
-  const rows = widerFirst(groups).map(row);
+function changesTable(groups: readonly AccessChangeGroup[]): HTMLElement | false {
+  const rows = groups.toSorted((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind)).map(row);
   const headings = COLUMNS.map((name) => Object.assign(element('th', '', name), { scope: 'col' }));
   const caption = 'A wider request now reaches your workload, and a narrower one no longer does.';
   return (

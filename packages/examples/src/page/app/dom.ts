@@ -39,3 +39,8 @@ export function scrollable(label: string, region: HTMLElement): HTMLElement {
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
+
+/** Something that is shown only when it is asked for. */
+export function folded(summary: string, ...children: Child[]): HTMLElement {
+  return element('details', 'object', element('summary', '', summary), ...children);
+}
