@@ -1,8 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig, type TestProjectInlineConfiguration } from 'vitest/config';
+import { HAS_DATA } from './packages/integration/support/data-folder.js';
 
 const packages = fileURLToPath(new URL('packages', import.meta.url));
 const fuzzMeshes = Number(process.env.FUZZ_MESHES ?? 0);
+const usingData = {
+  globalSetup: 'packages/integration/support/data-folder.ts',
+  exclude: HAS_DATA ? [] : ['**/*.upstream.test.ts'],
+};
 
 function suite(
   name: string,
@@ -32,7 +37,7 @@ export default defineConfig({
         execArgv: ['--max-old-space-size=256'],
       }),
       suite('browser', ['packages/integration/browser/**/*.test.ts'], 120_000),
-      suite('cluster', ['packages/integration/cluster/**/*.test.ts'], 300_000),
+      suite('cluster', ['packages/integration/cluster/**/*.test.ts'], 300_000, usingData),
       // A longer fuzz run needs longer.
       suite('proxies', ['packages/integration/proxies/**/*.test.ts'], 600_000 + 3000 * fuzzMeshes, {
         globalSetup: 'packages/integration/proxies/build.ts',

@@ -12,7 +12,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     strategy:
       matrix:
         node: [20, 22, 24]
@@ -25,5 +25,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - uses: mamba-org/setup-micromamba@v2
-      # The conformance and cluster stages need other projects' files, which are not in this repository.
-      - run: .ci/run test demo lint types limits browser packaging
+      - name: Let Envoy listen on ports 80 and 443 of loopback
+        run: sudo sysctl net.ipv4.ip_unprivileged_port_start=80
+      - name: Run every check, but skip the tests on other projects' files, which are not in this repository
+        run: .ci/run --without-data

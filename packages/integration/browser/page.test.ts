@@ -181,7 +181,13 @@ describe('migrating APIRules', () => {
   it('gives up long work for what is typed next', async () => {
     await status().toMatch(DONE);
     const [first] = page.workers();
-    await pasteApiRule(Array.from({ length: 600 }, (_, index) => named(`a${index}`)).join('---\n'));
+    // Chromium takes minutes over so many lines if they are typed, as `fill` does.
+    await page
+      .getByLabel('Your v1beta1 APIRules')
+      .evaluate(
+        (box, value) => Object.assign(box, { value }).dispatchEvent(new Event('input')),
+        Array.from({ length: 600 }, (_, index) => named(`a${index}`)).join('---\n'),
+      );
     await page.waitForTimeout(400);
     await pasteApiRule('');
     await status().toBe('Paste an APIRule, or restore the sample.');

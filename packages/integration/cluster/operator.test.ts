@@ -12,7 +12,7 @@ import { runOperator } from '../../examples/src/operator/operator.js';
 import { type Cluster, startCluster } from '../support/cluster.js';
 import { apply, create, merge, namespaceNamed, read } from '../support/cluster-objects.js';
 import { makeContext, runPass, startExample } from '../support/examples.js';
-import { GENERATED, installIstioCrds } from '../support/istio.js';
+import { GENERATED, installIstioKinds } from '../support/istio.js';
 import { eventually } from '../support/process.js';
 import { type RunningWebhook, register, runWebhook } from '../support/webhook.js';
 
@@ -26,7 +26,7 @@ async function start(options) {
   cluster = await startCluster();
   ({ client } = cluster);
   webhook = await runWebhook(client);
-  await Promise.all([installIstioCrds(client), register(client, webhook.url, options)]);
+  await Promise.all([installIstioKinds(client), register(client, webhook.url, options)]);
   await create(client, makeGateway());
 }
 const stop = () => Promise.all([webhook?.stop(), cluster?.stop()]);
@@ -52,8 +52,8 @@ const generated = (namespace) =>
 const kindsIn = async (namespace) => (await generated(namespace)).map(({ kind }) => kind);
 const stateOf = async (apiRule) => (await read(client, refOf(apiRule))).status?.state;
 
-describe('under upstream’s current CRD', () => {
-  beforeAll(() => start({ upstreamCrd: 'apirule/crd-current.yaml' }));
+describe('with the versions of release 3.10', () => {
+  beforeAll(() => start({ served: ['v1beta1', 'v2alpha1', 'v2'], storage: 'v2alpha1' }));
   afterAll(stop);
 
   it('as a program, follows an APIRule from creation to deletion, across a restart of the server', async () => {
@@ -161,8 +161,8 @@ describe('under upstream’s current CRD', () => {
   });
 });
 
-describe('under upstream’s CRD with v1beta2', () => {
-  beforeAll(() => start({ upstreamCrd: 'apirule/crd-v1beta2-era.yaml' }));
+describe('with v1beta2 served', () => {
+  beforeAll(() => start({ served: ['v1beta1', 'v1beta2'], storage: 'v1beta1' }));
   afterAll(stop);
 
   it('leaves each APIRule in the version that its owner wrote', async () => {

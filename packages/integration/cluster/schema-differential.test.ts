@@ -7,12 +7,15 @@ import { mutated } from '../support/bad-input.js';
 import { type Cluster, startCluster } from '../support/cluster.js';
 import { installCrds, mapConcurrently } from '../support/cluster-objects.js';
 import { readDataManifests } from '../support/conformance-data.js';
+import { HAS_DATA } from '../support/data-folder.js';
 
 const CASES = fc.readConfigureGlobal().numRuns * 4;
 const SOURCES = {
-  upstream: ['crd-current.yaml', 'crd-v1beta2-era.yaml'].flatMap(
-    (file) => readDataManifests(`apirule/${file}`)[0].spec.versions,
-  ),
+  ...(HAS_DATA && {
+    upstream: ['crd-current.yaml', 'crd-v1beta2-era.yaml'].flatMap(
+      (file) => readDataManifests(`apirule/${file}`)[0].spec.versions,
+    ),
+  }),
   generated: unwrap(buildApiRuleCrd({ served: API_RULE_VERSIONS })).spec.versions,
 };
 

@@ -46,11 +46,17 @@ export function namespaceNamed(name: string): KubernetesObject {
   return { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
 }
 
-/** Stands in for a `v1alpha1` kind whose CRD is not in the conformance data, and that the plans only read. */
-export function schemalessCrd(group: string, kind: string): KubernetesObject {
-  const plural = `${kind.toLowerCase()}s`;
+/** Stands in for another project's CRD, where a test only needs the kind to exist. The first version is stored. */
+export function schemalessCrd(group: string, kind: string, names = ['v1alpha1']): KubernetesObject {
+  const plural = `${kind.toLowerCase().replace(/cy$/, 'cie')}s`;
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  const versions = [{ name: 'v1alpha1', served: true, storage: true, subresources: { status: {} }, schema }];
+  const versions = names.map((name, index) => ({
+    name,
+    served: true,
+    storage: index === 0,
+    subresources: { status: {} },
+    schema,
+  }));
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',

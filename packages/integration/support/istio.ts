@@ -1,5 +1,5 @@
 import type { Client } from '../../examples/src/kubernetes/client.js';
-import { installCrds } from './cluster-objects.js';
+import { installCrds, schemalessCrd } from './cluster-objects.js';
 import { readDataManifests } from './conformance-data.js';
 
 const CRDS = [
@@ -23,5 +23,16 @@ export function installIstioCrds(client: Client): Promise<void> {
   return installCrds(
     client,
     CRDS.flatMap((name) => readDataManifests(`istio/crds/${name}.yaml`)),
+  );
+}
+
+/** Makes the same kinds exist, without their schemas. */
+export function installIstioKinds(client: Client): Promise<void> {
+  const kinds = [...GENERATED, { group: 'networking.istio.io', kind: 'Gateway' }];
+  return installCrds(
+    client,
+    kinds.map(({ group, kind }) =>
+      schemalessCrd(group, kind, kind === 'Rule' ? ['v1alpha1'] : ['v1', 'v1beta1']),
+    ),
   );
 }

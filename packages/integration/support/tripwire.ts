@@ -20,7 +20,8 @@ export async function startTripwire(client: Client, onWrite: () => void): Promis
   };
   const { serve: pair } = unwrap(await planWebhookCertificate([], options));
   let isRegistered = false;
-  const admit: Handler = (review) => {
+  const admit: Handler = (body) => {
+    const review: unknown = JSON.parse(new TextDecoder().decode(body));
     const uid = valueAt(review, ['request', 'uid']);
     if (valueAt(review, ['request', 'dryRun'])) isRegistered = true;
     else onWrite();

@@ -1,6 +1,7 @@
-import { type Diagnostic, formatPath, printable } from '@pureplane/core';
+import { type Diagnostic, formatPath, type Limits, printable } from '@pureplane/core';
 import { isRecord, valueAt } from '@pureplane/core/internal';
 import { parseApiVersion } from '../schema/versions.js';
+import { readReview } from './body.js';
 
 /** The answer to an AdmissionReview. Send it with HTTP status 200, also when it denies the request. */
 export type AdmissionReview = {
@@ -55,7 +56,13 @@ export function deny(code: 400 | 403 | 422, message: string): Verdict {
 }
 
 /** Answers a review with what `decide` says. Something that is not a review is denied. */
-export function answer(review: unknown, decide: (request: AdmissionRequest) => Verdict): AdmissionReview {
+export function answer(
+  body: unknown,
+  limits: Limits,
+  decide: (request: AdmissionRequest) => Verdict,
+): AdmissionReview {
+  const read = readReview(body, limits);
+  const review = read.ok ? read.value : undefined;
   const request = valueAt(review, ['request']);
   const uid = valueAt(request, ['uid']);
   const isBeta = valueAt(review, ['apiVersion']) === 'admission.k8s.io/v1beta1';
@@ -74,7 +81,13 @@ export function answer(review: unknown, decide: (request: AdmissionRequest) => V
               parseApiVersion(valueAt(request.object ?? request.oldObject, ['apiVersion'])),
           }),
         }
-      : { uid: '', ...deny(400, 'Expected an AdmissionReview with a request and its uid.') };
+      : {
+          uid: '',
+          ...deny(
+            400,
+            linesOf(read.diagnostics)[0] ?? 'Expected an AdmissionReview with a request and its uid.',
+          ),
+        };
   return {
     apiVersion: isBeta ? 'admission.k8s.io/v1beta1' : 'admission.k8s.io/v1',
     kind: 'AdmissionReview',

@@ -20,6 +20,7 @@ import { updateSavedFields } from '../conversion/saved.js';
 import { openEnvelope, readContent, readMetadata } from '../schema/read.js';
 import type { ApiRule, ApiRuleVersion } from '../schema/types.js';
 import { API_RULE_VERSIONS, parseApiVersion } from '../schema/versions.js';
+import { readReview } from './body.js';
 
 /** The answer to a ConversionReview. Send it with HTTP status 200, also when it reports a failure. */
 export type ConversionReview = {
@@ -57,18 +58,21 @@ interface Job {
 /**
  * Answers a ConversionReview of `apiextensions.k8s.io/v1` or `v1beta1`, whose objects may be of mixed versions.
  * One object's content never fails a list: an object that cannot be shown whole comes back without its rules.
+ * Pass the body as bytes or text, so that its size is checked before it is parsed. A parsed one is taken too.
  *
  * @example
- * response.end(JSON.stringify(handleConversionReview(JSON.parse(body), { storageVersion: 'v2alpha1' })));
+ * response.end(JSON.stringify(handleConversionReview(body, { storageVersion: 'v2alpha1' })));
  */
 export function handleConversionReview(
-  review: unknown,
+  body: unknown,
   options: HandleConversionReviewOptions = {},
 ): ConversionReview {
   checkOptions(options, { storageVersion: oneOf(...API_RULE_VERSIONS) });
   const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
-  const diagnostics: Diagnostic<ApiRuleCode>[] = [];
-  const convertedObjects = convertRequest(review, options, limits, diagnostics);
+  const read = readReview(body, limits);
+  const review = read.ok ? read.value : undefined;
+  const diagnostics: Diagnostic<ApiRuleCode>[] = [...read.diagnostics];
+  const convertedObjects = read.ok ? convertRequest(review, options, limits, diagnostics) : undefined;
   if (options.onDiagnostic) for (const diagnostic of diagnostics) options.onDiagnostic(diagnostic);
   const given = valueAt(review, ['request', 'uid']);
   const uid = typeof given === 'string' ? given : '';
@@ -98,7 +102,7 @@ function convertRequest(
       'input-invalid',
       ['request'],
       'Expected a ConversionReview with a uid and a list of objects.',
-      'Pass the parsed body of the request.',
+      'Pass the body of the request, as it came or parsed.',
     );
   } else if (to === undefined) {
     error(

@@ -1,4 +1,4 @@
-import type { Operation } from '@pureplane/core';
+import { DEFAULT_LIMITS, type Operation } from '@pureplane/core';
 import { encodeBase64, isRecord, valueAt } from '@pureplane/core/internal';
 import { claimsOrigin } from '../conversion/v2-family.js';
 import { ORIGINAL_VERSION_ANNOTATION } from '../schema/names.js';
@@ -7,14 +7,15 @@ import { isV2Family } from '../schema/versions.js';
 import { type AdmissionReview, answer } from './admission-review.js';
 
 /**
- * Answers a mutating AdmissionReview. A write through v2alpha1 or v2 gets that version as its `original-version`,
+ * Answers a mutating AdmissionReview, given as bytes, as text or parsed.
+ * A write through v2alpha1 or v2 gets that version as its `original-version`,
  * which conversion cannot do for the stored version. Replacing an older origin comes with a warning.
  *
  * @example
  * handleMutatingReview(review).response; // { uid, allowed: true, patchType: 'JSONPatch', patch: 'W3sib3Ai…' }
  */
 export function handleMutatingReview(review: unknown): AdmissionReview {
-  return answer(review, ({ operation, object, subResource, version: writtenThrough }) => {
+  return answer(review, DEFAULT_LIMITS, ({ operation, object, subResource, version: writtenThrough }) => {
     const envelope = openEnvelope(object);
     if (!envelope.ok || subResource || (operation !== 'CREATE' && operation !== 'UPDATE'))
       return { allowed: true };

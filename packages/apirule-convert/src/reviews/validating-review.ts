@@ -20,6 +20,7 @@ export interface HandleValidatingReviewOptions extends ValidateApiRuleOptions {
 /**
  * Answers a validating AdmissionReview with the verdict of `validateApiRule`, so that a mistake is refused when it
  * is made. An update that leaves the spec alone always passes: an invalid APIRule must still lose its finalizer.
+ * The review may be bytes, text or parsed.
  *
  * @example
  * handleValidatingReview(review, { v1beta1: 'deny' }).response; // { uid, allowed: false, status: { code: 403, … } }
@@ -30,7 +31,7 @@ export function handleValidatingReview(
 ): AdmissionReview {
   checkOptions(options, { ...VALIDATE_OPTIONS, v1beta1: oneOf('warn', 'deny') });
   const limits = resolveLimits(DEFAULT_APIRULE_LIMITS, options.limits);
-  return answer(review, ({ operation, object, oldObject, subResource, username, version }) => {
+  return answer(review, limits, ({ operation, object, oldObject, subResource, username, version }) => {
     if (subResource) return { allowed: true };
     const isRetired = version === 'v1beta1' && !options.exemptUsers?.some((user) => user === username);
     if (isRetired && options.v1beta1 === 'deny')

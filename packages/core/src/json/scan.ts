@@ -62,7 +62,7 @@ export function parseJson(
   return excess ? fail([excess]) : succeed(tryParseJson(text));
 }
 
-export function findJsonExcess(
+function findJsonExcess(
   text: string,
   limits: Pick<Limits, 'maxDepth' | 'maxValues'>,
 ): Diagnostic<'limit-exceeded'> | undefined {

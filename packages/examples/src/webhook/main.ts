@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { parseArgs } from 'node:util';
 import { unwrap } from '@pureplane/core';
@@ -16,6 +17,7 @@ const USAGE = `Usage: pnpm webhook --kubeconfig FILE [options]
   --port NUMBER       By default 9443.
   --name NAME         A DNS name or IP address to certify. Repeat it for more. By default 127.0.0.1.
   --max-body-bytes N  The largest review. By default 32 MiB.
+  --client-ca FILE    Accept only callers with a certificate from this CA.
   --authorize         Also answer access reviews, at /authorize.
   --init-only         Put the certificate in place and exit, as an init container does.
   --manifests URL     Print the CRD and the admission configurations for a server at URL, and exit.`;
@@ -28,6 +30,7 @@ await runProgram(USAGE, async (signal) => {
       port: { type: 'string' },
       name: { type: 'string', multiple: true, default: ['127.0.0.1'] },
       'max-body-bytes': { type: 'string' },
+      'client-ca': { type: 'string' },
       authorize: { type: 'boolean' },
       'init-only': { type: 'boolean' },
       manifests: { type: 'string' },
@@ -42,6 +45,7 @@ await runProgram(USAGE, async (signal) => {
     host: values.host || undefined,
     port: wholeNumber('port', values.port),
     maxBodyBytes: wholeNumber('max-body-bytes', values['max-body-bytes']),
+    clientCa: values['client-ca'] === undefined ? undefined : readFileSync(values['client-ca'], 'utf8'),
     authorize: values.authorize,
     certificate: {
       dnsNames: values.name.filter((name) => !isIP(name)),

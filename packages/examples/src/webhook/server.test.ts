@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { request, type Server } from 'node:https';
 import { text } from 'node:stream/consumers';
@@ -22,7 +23,7 @@ beforeAll(async () => {
   };
   pair = unwrap(await planWebhookCertificate([], options)).serve;
   const routes = new Map([
-    ['/echo', (review) => ({ review })],
+    ['/echo', (review) => ({ review: Buffer.from(review).toString() })],
     ['/stale', () => undefined],
     ['/broken', () => expect.unreachable('a fault')],
   ]);
@@ -55,7 +56,7 @@ function send(path, body, options) {
 }
 
 it('answers a review at the URL that the API server makes', async () => {
-  expect(await send('/echo?timeout=30s', '"é"')).toEqual([200, '{"review":"é"}']);
+  expect(await send('/echo?timeout=30s', 'é')).toEqual([200, '{"review":"é"}']);
   expect(await send('/healthz', '', { method: 'GET' })).toEqual([200, 'ok\n']);
 });
 
@@ -63,7 +64,6 @@ it.each([
   [404, '/constructor', '{}', {}],
   [405, '/echo', '', { method: 'GET' }],
   [415, '/echo', '{}', { 'content-type': 'text/plain' }],
-  [400, '/echo', '{', {}],
   [503, '/stale', '{}', {}],
 ])('answers %i to a bad request for %s', async (code, path, body, options) => {
   expect((await send(path, body, options))[0]).toBe(code);
@@ -88,4 +88,33 @@ it('logs a handler’s fault, keeps it from the caller, and goes on', async () =
   expect(await send('/broken', '{}')).toEqual([500, expect.not.stringContaining('a fault')]);
   expect(logged).toContainEqual(expect.stringContaining('a fault'));
   expect((await send('/echo', '{}'))[0]).toBe(200);
+});
+
+it('does not log a client that hangs up', async () => {
+  logged.length = 0;
+  const { sent, answer } = open('/echo');
+  sent.write('{');
+  const [received] = await once(server, 'request');
+  sent.destroy();
+  await Promise.allSettled([answer, once(received, 'close')]);
+  await send('/echo', '{}');
+  expect(logged).toEqual([]);
+});
+
+it('with a client CA, answers only those whom it has certified', async () => {
+  const command = 'req -x509 -newkey ed25519 -nodes -subj /CN=client -keyout - -out -'.split(' ');
+  const [client, stranger] = [1, 2].map(() =>
+    execFileSync('openssl', command, { encoding: 'utf8', stdio: 'pipe' }),
+  );
+  const options = { pair, routes: new Map(), log: () => undefined };
+  const guarded = createReviewServer({ ...options, clientCa: client });
+  await once(guarded.listen(0, '127.0.0.1'), 'listening');
+  const call = (pem) => {
+    const target = { host: '127.0.0.1', port: guarded.address().port, path: '/healthz' };
+    return once(request({ ...target, ca: pair.cert, cert: pem, key: pem }).end(), 'response');
+  };
+  const outcomes = await Promise.allSettled([client, stranger, undefined].map(call));
+  guarded.close().closeAllConnections();
+  expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'rejected']);
+  expect(() => createReviewServer({ ...options, clientCa: '' })).toThrow();
 });

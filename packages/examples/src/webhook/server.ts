@@ -1,11 +1,12 @@
+import { X509Certificate } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import type { CertificatePair } from '@pureplane/apirule-convert/certificate';
 import { DEFAULT_LIMITS } from '@pureplane/core';
 import { describeError, type Log } from '../kubernetes/log.js';
 
-/** Answers a review, or gives `undefined` if it cannot just now. */
-export type Handler = (review: unknown) => object | undefined;
+/** Answers a review, or gives `undefined` if it cannot just now. The library parses the bytes, within its limits. */
+export type Handler = (review: Uint8Array) => object | undefined;
 
 /** Options of {@link createReviewServer}. */
 export interface ReviewServerOptions {
@@ -15,6 +16,8 @@ export interface ReviewServerOptions {
   readonly routes: ReadonlyMap<string, Handler>;
   /** By default 32 MiB. The API server converts a whole list in one review. */
   readonly maxBodyBytes?: number | undefined;
+  /** In PEM. If given, only clients with a certificate from this CA get a connection. */
+  readonly clientCa?: string | undefined;
   readonly log: Log;
 }
 
@@ -27,7 +30,9 @@ const IDLE_MILLISECONDS = 120_000;
 
 /** An HTTPS server that takes reviews as JSON by POST, and answers `GET /healthz`. */
 export function createReviewServer(options: ReviewServerOptions): Server {
-  const { pair, routes, maxBodyBytes = DEFAULT_LIMITS.maxInputBytes, log } = options;
+  const { pair, routes, clientCa, maxBodyBytes = DEFAULT_LIMITS.maxInputBytes, log } = options;
+  // Node takes an empty text for no CA, and then trusts the system's.
+  if (clientCa !== undefined) new X509Certificate(clientCa);
 
   const answer = async (request: IncomingMessage): Promise<Reply> => {
     const [path = ''] = (request.url ?? '').split('?');
@@ -39,21 +44,18 @@ export function createReviewServer(options: ReviewServerOptions): Server {
       return [415, 'Send application/json.'];
     const body = await readBody(request, maxBodyBytes);
     if (body === undefined) return [413, `The body exceeds ${maxBodyBytes} bytes. See --max-body-bytes.`];
-    let review: unknown;
-    try {
-      review = JSON.parse(body);
-    } catch {
-      return [400, 'The body is not JSON.'];
-    }
-    const answered = handle(review);
+    const answered = handle(body);
     return answered ? [200, answered] : [503, 'The webhook has lost touch with the API server.'];
   };
 
   const timeouts = { requestTimeout: REQUEST_MILLISECONDS, keepAliveTimeout: IDLE_MILLISECONDS };
-  return createServer({ ...pair, ...timeouts }, (request, response) => {
+  const trust = clientCa !== undefined && { ca: clientCa, requestCert: true };
+  return createServer({ ...pair, ...timeouts, ...trust }, (request, response) => {
     answer(request)
       .then((reply) => send(response, reply))
       .catch((error: unknown) => {
+        // The client hung up before it had sent its review.
+        if (error === request.errored) return;
         log(`A review failed: ${describeError(error)}`);
         send(response, [500, 'The review failed. See the log of the webhook.']);
       });
@@ -61,7 +63,7 @@ export function createReviewServer(options: ReviewServerOptions): Server {
 }
 
 /** The body, or `undefined` as soon as it is known to be too large. The rest is then discarded as it comes. */
-function readBody(request: IncomingMessage, maxBytes: number): Promise<string | undefined> {
+function readBody(request: IncomingMessage, maxBytes: number): Promise<Uint8Array | undefined> {
   return new Promise((resolve, reject) => {
     if (Number(request.headers['content-length']) > maxBytes) return resolve(undefined);
     const chunks: Buffer[] = [];
@@ -71,7 +73,7 @@ function readBody(request: IncomingMessage, maxBytes: number): Promise<string | 
       if (size <= maxBytes) chunks.push(chunk);
       else resolve(undefined);
     });
-    request.on('end', () => resolve(Buffer.concat(chunks).toString())).on('error', reject);
+    request.on('end', () => resolve(Buffer.concat(chunks))).on('error', reject);
   });
 }
 

@@ -13,6 +13,8 @@ export interface WebhookOptions {
   /** By default 9443, and any free one if 0. */
   readonly port?: number | undefined;
   readonly maxBodyBytes?: number | undefined;
+  /** The CA of the API server's client certificate, in PEM. Without it, anyone who reaches the port may call. */
+  readonly clientCa?: string | undefined;
   /** Answer access reviews too, which takes the right to read all roles and bindings. */
   readonly authorize?: boolean | undefined;
   readonly certificate: CertificateOptions;
@@ -29,15 +31,16 @@ const GRACE_MILLISECONDS = 2000;
 
 /** Gets a certificate, and then answers reviews until the context's signal aborts. */
 export async function startWebhook(context: Context, options: WebhookOptions): Promise<Webhook> {
-  const { host = '127.0.0.1', port = 9443, maxBodyBytes, authorize, certificate } = options;
+  const { host = '127.0.0.1', port = 9443, maxBodyBytes, clientCa, authorize, certificate } = options;
   const { log, signal } = context;
   let served = await initCertificate(context, certificate);
   const routes = new Map(await createApiRuleRoutes(context));
   if (authorize) routes.set(...(await createAuthorizationRoute(context)));
-  const server = createReviewServer({ pair: served, routes, maxBodyBytes, log });
+  const server = createReviewServer({ pair: served, routes, maxBodyBytes, clientCa, log });
   const renewal = await keepCertificate(context, certificate, (pair) => {
     if (pair.cert === served.cert) return;
-    server.setSecureContext(pair);
+    // A new context would otherwise trust the system's CAs.
+    server.setSecureContext({ ...pair, ca: clientCa });
     served = pair;
     log('Serving a new certificate.');
   });
