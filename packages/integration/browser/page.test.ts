@@ -1,4 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { unwrap } from '@pureplane/core';
+import { parseManifests } from '@pureplane/core/manifests';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { sample } from '../../cli/test/cli.js';
@@ -181,13 +183,8 @@ describe('migrating APIRules', () => {
   it('gives up long work for what is typed next', async () => {
     await status().toMatch(DONE);
     const [first] = page.workers();
-    // Chromium takes minutes over so many lines if they are typed, as `fill` does.
-    await page
-      .getByLabel('Your v1beta1 APIRules')
-      .evaluate(
-        (box, value) => Object.assign(box, { value }).dispatchEvent(new Event('input')),
-        Array.from({ length: 600 }, (_, index) => named(`a${index}`)).join('---\n'),
-      );
+    const lines = Array.from({ length: 300 }, (_, index) => unwrap(parseManifests(named(`a${index}`)))[0]);
+    await pasteApiRule(lines.map((apiRule) => JSON.stringify(apiRule)).join('\n'));
     await page.waitForTimeout(400);
     await pasteApiRule('');
     await status().toBe('Paste an APIRule, or restore the sample.');
