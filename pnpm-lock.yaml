@@ -230,6 +230,9 @@ importers:
       '@pureplane/vcap-services-builder':
         specifier: workspace:*
         version: link:../vcap-services-builder
+      '@types/js-yaml':
+        specifier: ^4.0.9
+        version: 4.0.9
       casbin:
         specifier: ^5.51.0
         version: 5.51.1
@@ -242,6 +245,9 @@ importers:
       jose:
         specifier: ^6.3.1
         version: 6.3.1
+      js-yaml:
+        specifier: ^4.3.3
+        version: 4.3.3
       kube-service-bindings:
         specifier: ^2.1.0
         version: 2.1.0
