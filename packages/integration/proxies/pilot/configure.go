@@ -18,6 +18,7 @@ import (
 	"istio.io/istio/pkg/config/constants"
 	"istio.io/istio/pkg/config/mesh"
 	_ "istio.io/istio/pkg/config/xds" // Registers the types that protojson needs.
+	"istio.io/istio/pkg/kube/krt"
 	"istio.io/istio/pkg/slices"
 	"istio.io/istio/pkg/spiffe"
 	"istio.io/istio/pkg/test"
@@ -68,6 +69,8 @@ func configure(t test.Failer, input meshInput) []proxyOutput {
 			options.Configs = append(options.Configs, c)
 		}
 	}
+	// The old one would keep every earlier mesh alive.
+	krt.GlobalDebugHandler = new(krt.DebugHandler)
 	server := xds.NewFakeDiscoveryServer(t, options)
 	return slices.Map(input.Proxies, func(p proxyInput) proxyOutput { return generate(t, server, p) })
 }

@@ -106,8 +106,11 @@ export function combine(route: HeaderChanges, backend: HeaderChanges, isSole: bo
   if (backend.remove.length + backend.set.length + backend.add.length === 0) return [route];
   if (!isSole) return [backend, route];
   return [
-    { ...route, remove: [...route.remove, ...backend.remove] },
-    { ...backend, remove: [] },
+    {
+      remove: [...route.remove, ...backend.remove],
+      set: [...route.set, ...backend.set],
+      add: [...route.add, ...backend.add],
+    },
   ];
 }
 

@@ -54,6 +54,7 @@ export interface Server {
   /** `opaque` is a server that does not read HTTP, with or without TLS. */
   readonly protocol: 'http' | 'https' | 'opaque' | 'opaque-tls';
   readonly needsCertificate: boolean;
+  readonly asksCertificate?: boolean;
   readonly redirectsToHttps: boolean;
   readonly hosts: readonly ServerHost[];
   /** Whether an HTTPRoute attaches for one of its hostnames. What decides that is added to `inputs`. */
@@ -150,6 +151,7 @@ function istioServers(
         port: port?.number ?? 0,
         protocol,
         needsCertificate: protocol === 'https' && (mode === 'MUTUAL' || mode === 'ISTIO_MUTUAL'),
+        asksCertificate: protocol === 'https' && mode.endsWith('MUTUAL'),
         redirectsToHttps: tls?.httpsRedirect === true,
         hosts: hosts.map((entry) => {
           const slash = entry.indexOf('/');
@@ -198,6 +200,7 @@ function apiServers(
         port: listener.port ?? 0,
         protocol: protocolOf(listener.protocol, listener.tls?.mode === 'Passthrough'),
         needsCertificate: mode === 'MUTUAL' || mode === 'ISTIO_MUTUAL',
+        asksCertificate: mode?.endsWith('MUTUAL') === true,
         redirectsToHttps: false,
         hosts: [{ name: listener.hostname ?? '*', namespace: undefined }],
         admits: (route, hostname, inputs) =>

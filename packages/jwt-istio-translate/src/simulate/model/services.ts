@@ -139,14 +139,17 @@ export function connectionTo(
   const owner = rules.find(({ spec }) => spec.subsets?.some((entry) => entry.name === target.subset));
   const subset = owner?.spec.subsets?.find((entry) => entry.name === target.subset);
   const general = rules.find(({ spec }) => spec.trafficPolicy);
+  // An entry for the port stands in for the whole policy, with or without `tls`.
+  const forPort = (policy: TrafficPolicy | undefined) =>
+    policy?.portLevelSettings?.find(({ port }) => port?.number === target.port);
   const tlsOf = (resource: DestinationRule | undefined, policy: TrafficPolicy | undefined, field: string) => {
-    const tls =
-      policy?.portLevelSettings?.find(({ port }) => port?.number === target.port)?.tls ?? policy?.tls;
+    const tls = (forPort(policy) ?? policy)?.tls;
     return resource && tls && { mode: tls.mode ?? 'DISABLE', source: { resource, path: ['spec', field] } };
   };
-  const tls =
-    tlsOf(owner, subset?.trafficPolicy, 'subsets') ??
-    tlsOf(general, general?.spec.trafficPolicy, 'trafficPolicy');
+  const inherited = forPort(subset?.trafficPolicy)
+    ? undefined
+    : tlsOf(general, general?.spec.trafficPolicy, 'trafficPolicy');
+  const tls = tlsOf(owner, subset?.trafficPolicy, 'subsets') ?? inherited;
   if (tls?.mode === 'SIMPLE' || tls?.mode === 'MUTUAL') {
     const unknown = `whether the workload takes the TLS that ${formatRef(tls.source.resource.ref)} starts in mode ${quote(tls.mode)}`;
     doubts.push({ unknown, source: tls.source });

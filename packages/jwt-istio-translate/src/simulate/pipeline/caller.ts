@@ -1,3 +1,4 @@
+import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
 import { isTcp } from '../../istio/ports.js';
 import { addressPattern } from '../model/addresses.js';
@@ -6,7 +7,7 @@ import type { Destination } from '../model/model.js';
 import { NOT_EMPTY } from '../model/pattern.js';
 import { namespacePattern } from '../model/policies.js';
 import { isOfType } from '../model/resource.js';
-import { exportsOf, isExposed } from '../model/services.js';
+import { exportsOf, isExposed, isVisible } from '../model/services.js';
 import { isUnknown } from '../model/truth.js';
 import { doubtsAboutProxy } from '../model/unread.js';
 import type { Call } from './call.js';
@@ -100,7 +101,12 @@ export function* callService(host: string, port: number, hop: Hop): Steps<Outcom
   // A caller can always do without its own sidecar's help, so what is unread there opens nothing.
   for (const doubt of doubtsAboutProxy(model.inventory, model.settings.rootNamespace, own, 'outbound'))
     journey.doubts.push({ ...doubt, onlyRefuses: sender.kind === 'client' });
-  const entry = model.destination(host)?.service?.spec.ports?.find((each) => each.port === port);
+  const service = model.destination(host)?.service;
+  if (service && !isVisible(service, sender.namespace, model.settings)) {
+    const unknown = `what the caller's sidecar does with ${formatRef(service.ref)}, which is not exported to its namespace`;
+    return undetermined({ unknown, source: { resource: service, path: ['metadata', 'annotations'] } });
+  }
+  const entry = service?.spec.ports?.find((each) => each.port === port);
   if (entry && isTcp(entry)) return yield* deliver(address, { ...hop, isOpaque: true });
   const table = model.virtualHosts.inMesh(host, port, sender);
   const call = normalizeCall(hop.call, model.settings);

@@ -90,12 +90,8 @@ export function* deliver(address: Address, hop: Hop): Steps<Outcome> {
   const { service, name } = destination;
   const hasProxy = sender.principal !== '';
   if (service) journey.trail.push({ resource: service, path: ['spec'] });
-  if (service && hasProxy && !isVisible(service, sender.namespace, model.settings)) {
-    if (source)
-      return missing(`Service ${name} is not exported to the namespace of the proxy that routes to it.`);
-    const unknown = `what the caller's sidecar does with Service ${name}, which is not exported to its namespace`;
-    return undetermined({ unknown, source: { resource: service, path: ['metadata', 'annotations'] } });
-  }
+  if (service && hasProxy && !isVisible(service, sender.namespace, model.settings))
+    return missing(`Service ${name} is not exported to the namespace of the proxy that routes to it.`);
   const ports = service?.spec.ports?.filter(({ protocol }) => protocol !== 'UDP');
   const number = address.port ?? (ports?.length === 1 ? ports[0]?.port : ports && address.listenerPort);
   const port = ports?.find((entry) => entry.port === number);

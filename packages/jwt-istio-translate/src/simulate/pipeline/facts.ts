@@ -17,6 +17,8 @@ export interface Peer {
   readonly sender: 'client' | 'gateway' | 'other';
   readonly port: number | undefined;
   readonly serverName: string | Unknown;
+  /** Whether the client showed a certificate, if the server asked for one. */
+  readonly hasCertificate?: boolean | undefined;
 }
 
 /** A verified token, with the provider that accepted it. */
@@ -34,6 +36,9 @@ export interface Facts {
   readonly call: Call;
   readonly identity: Identity | undefined;
 }
+
+/** A client's certificate is taken to have a name that is no identity of the mesh, so only `*` matches it. */
+const CLIENT_NAME = 'client.invalid';
 
 /** Headers whose value the proxies choose. */
 const PROXY_HEADER = /^x-(?:request-id|forwarded-client-cert|b3-.*|envoy-(?!external-address$).*)$/;
@@ -69,6 +74,8 @@ export function holds(condition: Condition, facts: Facts): Truth {
       return judge(condition, (pattern) => pattern.test(serverName));
     }
     case 'principal':
+      if (peer.hasCertificate !== undefined) watcher?.fact('client-certificate');
+      if (peer.hasCertificate) return judge(condition, (pattern) => pattern.test(CLIENT_NAME));
       if (peer.principal === '') return condition.values.length === 0;
       return judge(condition, (pattern) => {
         if (peer.sender === 'client') watcher?.text('principal', pattern);

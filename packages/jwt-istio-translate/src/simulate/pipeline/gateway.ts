@@ -108,6 +108,7 @@ function* passGateway(
     sender: 'client' as const,
     port: containerPortOf(workload, port?.targetPort) ?? dial.port,
     serverName: isTls ? dial.serverName : '',
+    hasCertificate: server.asksCertificate ? dial.clientCertificate : undefined,
   };
   const virtualHost = model.virtualHosts.atGateway(servers, name);
   function routeOf(known: Facts): Route | Outcome {

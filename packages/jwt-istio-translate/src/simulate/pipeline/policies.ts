@@ -54,7 +54,13 @@ function matchTcp({ rules }: RuleSet, facts: Facts, allows: boolean): Match | un
   const kept = allows
     ? rules.filter(({ to, from, when }) => [...to, ...from, when].flat().every(holdsForTcp))
     : rules;
-  return findMatch(kept, (condition) => !holdsForTcp(condition) || holds(condition, facts));
+  // No header is read there, so the client's address is the peer's.
+  return findMatch(
+    kept,
+    (condition) =>
+      !holdsForTcp(condition) ||
+      holds(condition.on === 'clientAddress' ? { ...condition, on: 'peerAddress' } : condition, facts),
+  );
 }
 
 function denial({ workload }: Envoy, explain: () => Explanation): Outcome {
@@ -67,7 +73,12 @@ function denial({ workload }: Envoy, explain: () => Explanation): Outcome {
 }
 
 /** CUSTOM policies: the request as the external authorizer leaves it, or the refusal. */
-export function* askAuthorizer(proxy: Envoy, facts: Facts, isTcp: boolean): Steps<Call | Outcome> {
+export function* askAuthorizer(
+  proxy: Envoy,
+  facts: Facts,
+  way: 'http' | 'tcp' | 'unrouted',
+): Steps<Call | Outcome> {
+  const isTcp = way === 'tcp';
   const { call, journey } = facts;
   const match = isTcp ? matchTcp(proxy.custom, facts, false) : matchHttp(proxy.custom, facts);
   if (match === undefined) return call;
@@ -88,7 +99,8 @@ export function* askAuthorizer(proxy: Envoy, facts: Facts, isTcp: boolean): Step
     const reason = `The mesh has no external authorizer ${quote(name)} among its extensionProviders, so Istio denies what the policy covers.`;
     return denial(proxy, () => ({ reason, source }));
   }
-  if (isTcp && provider?.envoyExtAuthzHttp) return call;
+  // Envoy asks nobody about a request that has no route.
+  if (way === 'unrouted' || (isTcp && provider?.envoyExtAuthzHttp)) return call;
   if (isTcp)
     return undetermined(
       { unknown: `whether the external authorizer ${quote(name)} is asked about a TCP connection` },

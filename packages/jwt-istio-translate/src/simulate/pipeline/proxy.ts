@@ -46,9 +46,8 @@ export function* passProxy(
     routeOf && !journey.world.watcher ? refuseOnRoute(outcome, routeOf(known), known.call) : outcome;
   const first = proxy.custom.policies.length > 0 ? routeOf?.(start) : undefined;
   if (first && isOutcome(first) && first.status === null) return first;
-  // Envoy asks no external authorizer about a request that has no route.
-  const isAsked = proxy.custom.policies.length > 0 && !(first && isOutcome(first) && first.status === 404);
-  const approved = isAsked ? yield* askAuthorizer(proxy, start, tcp !== undefined) : read;
+  const way = tcp ? 'tcp' : first && isOutcome(first) && first.status === 404 ? 'unrouted' : 'http';
+  const approved = proxy.custom.policies.length > 0 ? yield* askAuthorizer(proxy, start, way) : read;
   if (isOutcome(approved)) return refuse(approved, start);
   const authenticated =
     proxy.providers.length > 0 && !tcp

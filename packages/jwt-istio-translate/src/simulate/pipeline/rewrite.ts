@@ -48,13 +48,14 @@ export function locationOf(redirect: Partial<Redirect>, call: Call, listenerPort
 export function changeHeaders(call: Call, { remove, set, add }: HeaderChanges): Call {
   if (remove.length + set.length + add.length === 0) return call;
   const changes = new Map<string, Header>(remove.map((name) => [name, { values: [], from: 'constant' }]));
+  const rest = remove.length > 0 ? withHeaders(call, changes) : call;
   for (const [name, template] of set) {
-    const written = expand(template, call);
+    const written = expand(template, rest);
     if (written.values?.[0] !== '') changes.set(name, written);
   }
   for (const [name, template] of add) {
     const old: Header = changes.get(name) ?? call.headers.get(name) ?? { values: [], from: 'client' };
-    const added = expand(template, call);
+    const added = expand(template, rest);
     if (added.values?.[0] === '') continue;
     const values = old.values && added.values && [...old.values, ...added.values];
     changes.set(name, { values, from: added.from === 'constant' ? old.from : 'request' });

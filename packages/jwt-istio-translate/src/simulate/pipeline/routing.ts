@@ -71,7 +71,7 @@ export function* followRoute(route: Route, { call, journey, peer }: Facts, forwa
   const { backends, rewrite, cors } = action;
   journey.cors ??= cors;
   const allowed = cors ? applyCors(cors, source, call, journey) : { added: {} };
-  if (isOutcome(allowed)) return withResponse(allowed, backends[0]?.response ?? [], {}, call);
+  if (isOutcome(allowed)) return allowed;
   const path = rewrite ? rewritePath(call.path, rewrite) : call.path;
   if (isUnknown(path)) return undetermined(path, source);
   if (backends.length === 0)
@@ -100,11 +100,9 @@ function withResponse(
 ): Outcome {
   const writes = changes.some(({ set, add }) => set.length + add.length > 0) || Object.keys(cors).length > 0;
   if (!writes) return outcome;
-  // CORS headers are the filter's, which a route does not remove from the filter's own answer.
-  const kept = outcome.decidedBy === 'gateway-cors' ? outcome.headers : {};
   return mapOutcome(outcome, (one) => {
     const changed = changes.reduce((headers, each) => changeResponse(headers, each, call), one.headers ?? {});
-    return one.status === null ? one : merge(one, { headers: { ...changed, ...kept, ...cors } });
+    return one.status === null ? one : merge(one, { headers: { ...changed, ...cors } });
   });
 }
 

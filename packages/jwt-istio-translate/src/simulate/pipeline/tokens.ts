@@ -289,6 +289,7 @@ function afterSuccess(
 
 function claimAsHeader(value: unknown): string[] {
   if (value === undefined || value === null || value === '') return [];
+  if (typeof value === 'number' && !Number.isInteger(value)) return [value.toFixed(6)];
   return [typeof value === 'object' ? encodeBase64(encodeUtf8(JSON.stringify(value))) : String(value)];
 }
 
