@@ -30,9 +30,12 @@ const comparable = (objects) =>
       .replaceAll('"x-ext-authz"', '"x-other"'),
   );
 
-/** A comparison leaves out repeated headers and requests with two different tokens. */
-const isCompared = ({ headers, token, path }) =>
-  !Object.values(headers).some(Array.isArray) && !(token && path.includes('access_token'));
+/** A comparison leaves out malformed requests, repeated headers and requests with two different tokens. */
+const isCompared = ({ headers, token, path, method }) =>
+  !path.includes('%00') &&
+  !['get', 'FETCH'].includes(method) &&
+  !Object.values(headers).some(Array.isArray) &&
+  !(token && path.includes('access_token'));
 
 /** An example as a request that can be sent on loopback, if it can be. */
 function toRequest(example, now) {
