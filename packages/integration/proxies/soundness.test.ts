@@ -77,6 +77,16 @@ async function prepare(pilot, seed, now) {
 const normalizationOf = ({ objects }) =>
   /(?:MERGE_SLASHES|DECODE_AND_MERGE_SLASHES|NONE)(?=\\")/.exec(JSON.stringify(objects))?.[0];
 
+/** Inside the cluster, a comparison covers only the ports that a Service has in both states. */
+const hasPort = ({ objects }, { host, port = 80, sourcePrincipal }) =>
+  sourcePrincipal === undefined ||
+  objects.some(
+    ({ kind, metadata, spec }) =>
+      kind === 'Service' &&
+      host.toLowerCase().startsWith(metadata.name) &&
+      spec.ports.some((each) => each.port === port),
+  );
+
 /** What is wrong with a comparison, by the real answers before and after. */
 async function judge({ comparison, examples, requests, trials }, real, now, counts) {
   const simulated = await Promise.all(trials.map((trial) => simulate(trial, now)));
@@ -111,9 +121,11 @@ async function judge({ comparison, examples, requests, trials }, real, now, coun
       ({ received }) => received && `${received.services} ${received.port}`,
     );
     const isUnserved = unguarded.every(
-      (answers) => answers[at].status === 0 || answers[at].reason.startsWith('No VirtualService'),
+      (answers) =>
+        answers[at].status === 0 || /^No VirtualService|^The server redirects/.test(answers[at].reason),
     );
-    if (!comparison.exhaustive || isUnserved || (before.status === after.status && reached[0] === reached[1]))
+    const isSame = before.status === after.status && reached[0] === reached[1];
+    if (!comparison.exhaustive || isUnserved || isSame || !trials.every((trial) => hasPort(trial, request)))
       return [];
     counts.changed++;
     const covering = comparison.changes.filter((change) =>

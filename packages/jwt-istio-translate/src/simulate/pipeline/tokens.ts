@@ -1,12 +1,13 @@
-import { encodeBase64, encodeUtf8, quote, valueAt } from '@pureplane/core/internal';
+import { quote } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import type { Pattern } from '../model/pattern.js';
 import type { Provider } from '../model/proxies.js';
 import { describeLocation, type TokenLocation } from '../model/token-location.js';
 import { isUnknown, some, type Unknown } from '../model/truth.js';
-import { type Call, type Header, header, withHeaders } from './call.js';
+import type { Call } from './call.js';
 import { type Facts, hasClaim, type Identity, isPreflight, tokenAt } from './facts.js';
 import { type Lack, type Outcome, undetermined } from './outcome.js';
+import { afterSuccess, withoutForgedClaims } from './token-effects.js';
 import { type Claims, type Jwt, type Steps, settled, type World } from './world.js';
 
 /** Stands in the Authorization header for the JWT that Oathkeeper's `id_token` mutator signs with its own key. */
@@ -37,49 +38,69 @@ const LEEWAY_SECONDS = 60;
 const UNKNOWN_ISSUER: Failure = { body: 'Jwt issuer is not configured', lack: 'token-issuer-other' };
 const SUPPORTED_ALGORITHM = /^(?:[RPEH]S(?:256|384|512)|EdDSA)$/;
 
+/** What one provider makes of a request: the good tokens that it finds before the first bad one. */
+interface Look {
+  readonly found: readonly { location: TokenLocation; jwt: Jwt }[];
+  readonly refusal?: Refusal;
+}
+
 /** Envoy's token filter. The first provider that finds tokens, all of them good, wins. */
 export function* authenticate(providers: readonly Provider[], facts: Facts): Steps<Authenticated | Outcome> {
   const { world, doubts, trail } = facts.journey;
-  const call = withoutForgedClaims(providers, facts.call);
-  if (isPreflight(facts.call, world.watcher)) return { call, identities: [] };
+  const sent = withoutForgedClaims(providers, facts.call);
+  if (isPreflight(facts.call, world.watcher)) return { call: sent, identities: [] };
+  let call = sent;
   const refusals: Refusal[] = [];
   for (const provider of providers) {
-    const found: { location: TokenLocation; jwt: Jwt }[] = [];
-    let refusal: Refusal | undefined;
-    for (const location of provider.checkOrder) {
-      const prefix = 'header' in location ? (location.prefix ?? '') : '';
-      const token = tokenAt(call, location, prefix, (text) => afterPrefix(text, prefix), world.watcher);
-      if (token === undefined) continue;
-      const checked = isUnknown(token) ? token : yield* checkToken(provider, token, world);
-      if (isUnknown(checked)) return undetermined(checked, provider.source);
-      if ('body' in checked) {
-        // Envoy has removed the good token by then, and with several providers it looks once more.
-        if (providers.length > 1 && found.some((good) => isSameHeader(good.location, location)))
-          return undetermined(
-            { unknown: 'what Envoy makes of a header that it reads twice, with a good token and a bad one' },
-            provider.source,
-          );
-        refusal = { provider, location, failure: checked };
-        break;
-      }
-      found.push({ location, jwt: checked });
-    }
+    const look = yield* lookFor(provider, call, world);
+    if (isUnknown(look)) return undetermined(look, provider.source);
+    const { found, refusal } = look;
+    if (
+      refusal &&
+      providers.length > 1 &&
+      found.some((good) => isSameHeader(good.location, refusal.location))
+    )
+      return undetermined(
+        { unknown: 'what Envoy makes of a header that it reads twice, with a good token and a bad one' },
+        provider.source,
+      );
     doubts.push(...provider.doubts);
     const last = found.at(-1);
+    // Envoy removes a good token at once, so the next provider misses it even if this one goes on to refuse.
+    if (last) call = afterSuccess(call, provider, last.jwt, found);
     if (refusal) refusals.push(refusal);
     else if (last) {
       trail.push(provider.source);
-      const identities = distinct(found.toReversed(), ({ jwt }) => jwt.text).map(({ jwt }) => ({
-        provider,
-        jwt,
-      }));
-      return { call: afterSuccess(call, provider, last.jwt, found), identities };
+      const tokens = distinct(found.toReversed(), ({ jwt }) => jwt.text);
+      return { call, identities: tokens.map(({ jwt }) => ({ provider, jwt })) };
     }
   }
-  const [first] = refusals;
+  let [first] = refusals;
   if (first === undefined) return { call, identities: [] };
+  // With several providers Envoy looks once more, at the tokens that are left, and stops at the first refusal.
+  for (const provider of call !== sent && providers.length > 1 ? providers : []) {
+    const look = yield* lookFor(provider, call, world);
+    if (isUnknown(look)) return undetermined(look, provider.source);
+    if (!look.refusal) continue;
+    first = look.refusal;
+    break;
+  }
   const isTelling = ({ failure }: Refusal): boolean => failure.body !== UNKNOWN_ISSUER.body;
   return refuse(isTelling(first) ? first : (refusals.findLast(isTelling) ?? first), providers, facts);
+}
+
+function* lookFor(provider: Provider, call: Call, world: World): Steps<Look | Unknown> {
+  const found: Look['found'][number][] = [];
+  for (const location of provider.checkOrder) {
+    const prefix = 'header' in location ? (location.prefix ?? '') : '';
+    const token = tokenAt(call, location, prefix, (text) => afterPrefix(text, prefix), world.watcher);
+    if (token === undefined) continue;
+    const checked = isUnknown(token) ? token : yield* checkToken(provider, token, world);
+    if (isUnknown(checked)) return checked;
+    if ('body' in checked) return { found, refusal: { provider, location, failure: checked } };
+    found.push({ location, jwt: checked });
+  }
+  return { found };
 }
 
 function isSameHeader(one: TokenLocation, other: TokenLocation): boolean {
@@ -241,66 +262,4 @@ function findSignatureFault(token: string): string | undefined {
   const signature = token.slice(token.lastIndexOf('.') + 1).replace(/\s|={1,2}$/g, '');
   const isValid = /^[\w-]*$/.test(signature) && signature.length % 4 !== 1;
   return isValid ? undefined : 'Jwt signature is an invalid Base64url encoded';
-}
-
-/** The headers that claims are copied to are cleared first, so that a client cannot forge them. */
-function withoutForgedClaims(providers: readonly Provider[], call: Call): Call {
-  const names = providers.flatMap(({ rule }) =>
-    rule.outputClaimToHeaders || rule.outputPayloadToHeader
-      ? [
-          rule.outputPayloadToHeader ?? '',
-          ...(rule.outputClaimToHeaders ?? []).map((output) => output.header ?? ''),
-        ]
-      : [],
-  );
-  return names.length === 0
-    ? call
-    : withHeaders(
-        call,
-        names.map((name) => [name.toLowerCase(), { values: [], from: 'constant' }]),
-      );
-}
-
-/** The request with claims copied to headers, and the token removed unless it is forwarded. A cookie stays. */
-function afterSuccess(
-  call: Call,
-  { rule }: Provider,
-  jwt: Jwt,
-  found: readonly { location: TokenLocation }[],
-): Call {
-  const { forwardOriginalToken, outputPayloadToHeader, outputClaimToHeaders = [] } = rule;
-  const changes = new Map<string, Header | undefined>();
-  for (const output of outputClaimToHeaders) {
-    const [name, path] = [output.header?.toLowerCase() ?? '', output.claim?.split('.') ?? []];
-    const earlier = changes.get(name);
-    const values = [...(earlier?.values ?? []), ...claimAsHeader(valueAt(jwt.claims, path))];
-    changes.set(name, { values, from: earlier ? 'request' : path });
-  }
-  if (outputPayloadToHeader)
-    changes.set(outputPayloadToHeader.toLowerCase(), header(jwt.text.split('.')[1], 'request'));
-  let { query } = call;
-  for (const { location } of forwardOriginalToken ? [] : found) {
-    if ('header' in location) changes.set(location.header, { values: [], from: 'constant' });
-    else if ('query' in location) query = withoutParameter(query, location.query);
-  }
-  const changed = changes.size > 0 ? withHeaders(call, changes) : call;
-  return query === call.query ? changed : { ...changed, query };
-}
-
-function claimAsHeader(value: unknown): string[] {
-  if (value === undefined || value === null || value === '') return [];
-  if (typeof value === 'number' && !Number.isInteger(value)) return [value.toFixed(6)];
-  return [typeof value === 'object' ? encodeBase64(encodeUtf8(JSON.stringify(value))) : String(value)];
-}
-
-/** Envoy writes the other parameters anew, in the order of their names. */
-function withoutParameter(query: string, name: string): string {
-  const pairs = query
-    .slice(1)
-    .split('&')
-    .map((pair) => (pair.includes('=') ? pair : `${pair}=`))
-    .map((pair) => ({ pair, key: pair.slice(0, pair.indexOf('=')) }))
-    .filter(({ key, pair }) => key !== name && pair !== '=')
-    .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key));
-  return pairs.length > 0 ? `?${pairs.map(({ pair }) => pair).join('&')}` : '';
 }
