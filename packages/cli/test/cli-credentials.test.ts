@@ -2,7 +2,7 @@ import { unwrap } from '@pureplane/core';
 import { parseManifests } from '@pureplane/core/manifests';
 import { makeLegacyInstance } from '@pureplane/credentials-migrate/testing';
 import { describe, expect, it } from 'vitest';
-import { cli, sample } from './cli.js';
+import { cli, folderWith, sample } from './cli.js';
 
 const legacy = sample('korifi/legacy.yaml');
 const credentialsIn = (text) => JSON.parse(text)['user-provided'].map(({ credentials }) => credentials);
@@ -99,5 +99,64 @@ describe('plan-credentials', () => {
         (await cli('plan-credentials --json', `apiVersion: v1\nkind: Namespace\n---\n${broken}`)).stdout,
       ).canRetire,
     ).toBe(false);
+  });
+});
+
+it('says what an upgrade breaks, and exits with 1', async () => {
+  expect(await cli('plan-credentials --korifi 0.13 --upgrade-to 0.14', legacy)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('Run the phase switch before the upgrade.'),
+  });
+  expect((await cli('plan-credentials --korifi 0.12 --upgrade-to 0.13', legacy)).code).toBe(0);
+});
+
+describe('services', () => {
+  const variable =
+    '{"postgres":[{"label":"postgres","plan":"small","name":"Orders DB","tags":["sql"],"binding_name":null,"syslog_drain_url":null,"volume_mounts":[],"credentials":{"id":1.0,"password":"hunter2"}}]}';
+  const printed = `Getting env variables for app shop...\nSystem-Provided:\nVCAP_SERVICES: ${variable}\n`;
+
+  it.each(['secrets --workload shop', 'secrets --json', 'dotenv', 'default-env'])(
+    'goes from cf env to %s and back',
+    async (form) => {
+      const { code, stdout } = await cli(`services --strict --to ${form}`, printed);
+      expect([code, (await cli('services --to vcap', stdout)).stdout]).toEqual([0, `${variable}\n`]);
+    },
+  );
+
+  it('writes a tree only to an empty folder, and reads it back', async () => {
+    const host = { cwd: folderWith({}) };
+    expect((await cli('services --to tree --out bindings', printed, host)).code).toBe(0);
+    expect((await cli('services --to vcap bindings', '', host)).stdout).toBe(`${variable}\n`);
+    expect((await cli('services --to tree --out bindings', printed, host)).code).toBe(2);
+  });
+
+  it('fakes, and writes nothing when cf env failed', async () => {
+    expect((await cli('services --to vcap --fake', printed)).stdout).toContain('"password":"fake"');
+    expect(await cli('services --to secrets', 'FAILED\n')).toMatchObject({ code: 3, stdout: '' });
+  });
+
+  it('is where binding-secret sends default-env.json', async () => {
+    expect(await cli('binding-secret --name db', `{"VCAP_SERVICES":${variable}}`)).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('services --to secrets'),
+    });
+  });
+});
+
+describe('rotate', () => {
+  const rotate = (args) =>
+    cli(`rotate ${args}`, JSON.stringify(makeLegacyInstance()), {
+      cwd: folderWith({ 'new.json': '{"password":"hunter2"}' }),
+    });
+
+  it.each(['', ' --json'])('names the stale app and shows no value%s', async (form) => {
+    const { code, stdout } = await rotate(`db --patch new.json${form}`);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/"app-1" .*keeps the old|staleApps.*app-1/s)]);
+    expect(stdout).not.toMatch(/hunter2|aHVudGVyMg/);
+  });
+
+  it('reports a dropped key, and needs one change', async () => {
+    expect((await rotate('db --credentials new.json')).stderr).toMatch(/key-dropped.*"username"/);
+    expect((await rotate('db')).code).toBe(2);
   });
 });

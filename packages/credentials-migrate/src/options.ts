@@ -1,17 +1,18 @@
 import type { HintOption, LimitOptions } from '@pureplane/core';
 import { FLAG, listOf, type OptionRules, oneOf } from '@pureplane/core/internal';
 import type { KorifiVersion } from '@pureplane/vcap-services-builder';
+import { KORIFI } from '@pureplane/vcap-services-builder/internal';
 import type { MigrationLimits } from './limits.js';
 
 /** `copy` restarts nothing, `switch` restarts the apps that mount a legacy Secret, and `cleanup` deletes those Secrets. */
 export type MigrationPhase = 'copy' | 'switch' | 'cleanup';
 
 /** The kinds whose absence from the objects can be stated as a fact. */
-export type ListedKind = 'Pod' | 'StatefulSet' | 'CFServiceBinding' | 'ServiceBinding';
+export type ListedKind = 'Pod' | 'StatefulSet' | 'CFServiceInstance' | 'CFServiceBinding' | 'ServiceBinding';
 
 /** How credentials are written, in a migration and in an update alike. */
 export interface WriteOptions extends LimitOptions<MigrationLimits> {
-  /** The CRDs that the cluster has. By default the objects tell. */
+  /** The release that the cluster runs. By default its CRDs tell, if they are among the objects, or else the objects do. */
   readonly korifi?: KorifiVersion | undefined;
   /**
    * By default `exact`. With `korifi`, binding Secrets and VCAP_SERVICES get the bytes that Korifi's
@@ -39,7 +40,7 @@ export interface MigrationOptions extends WriteOptions {
 
 /** What each of the {@link WriteOptions} may be. */
 export const WRITE_RULES: OptionRules<WriteOptions> = /* @__PURE__ */ (() => ({
-  korifi: oneOf('0.12', '0.18'),
+  korifi: KORIFI,
   encoding: oneOf('exact', 'korifi'),
   skipInvalidKeys: FLAG,
 }))();
@@ -50,7 +51,7 @@ export const MIGRATION_RULES: OptionRules<MigrationOptions> = /* @__PURE__ */ ((
   binaryValues: oneOf('block', 'base64', 'replace'),
   ambiguousSecrets: oneOf('block', 'legacy', 'document'),
   dropAddedType: FLAG,
-  listed: listOf(oneOf('Pod', 'StatefulSet', 'CFServiceBinding', 'ServiceBinding')),
+  listed: listOf(oneOf('Pod', 'StatefulSet', 'CFServiceInstance', 'CFServiceBinding', 'ServiceBinding')),
 }))();
 
 /** The phase `switch`, as a hint names it. */

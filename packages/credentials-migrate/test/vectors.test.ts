@@ -66,7 +66,7 @@ describe('where Korifi is wrong', () => {
   it('blocks a binary value, naming its key', () => {
     const vector = named('legacy value that is not UTF-8');
     const outcome = run(vector);
-    expect(outcome.diagnostics[0]).toMatchObject({
+    expect(outcome.diagnostics.find(({ severity }) => severity === 'error')).toMatchObject({
       code: 'value-not-text',
       message: expect.stringContaining('"keystore"'),
     });
@@ -105,7 +105,7 @@ describe('where Korifi is wrong', () => {
     const vector = named('legacy Secret with its own name');
     const outcome = run(vector);
     expect(restartedApps(vector.before, outcome.objects)).toEqual([]);
-    expect(codes(outcome, 'warning')).toEqual(['controller-disagrees']);
+    expect(codes(outcome, 'warning')).toEqual(['release-assumed', 'controller-disagrees']);
   });
 
   it('puts a stuck condition right', () => {

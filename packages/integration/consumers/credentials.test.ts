@@ -1,9 +1,15 @@
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { unwrap } from '@pureplane/core';
 import { makeMigratedInstance } from '@pureplane/credentials-migrate/testing';
-import { buildBindingFiles, projectCredentials } from '@pureplane/vcap-services-builder';
+import {
+  buildBindingFiles,
+  convertServices,
+  parseServices,
+  projectCredentials,
+} from '@pureplane/vcap-services-builder';
 import { makeBinding, makeVcapServices } from '@pureplane/vcap-services-builder/testing';
 import cfenv from 'cfenv';
 import serviceBindings from 'kube-service-bindings';
@@ -79,6 +85,16 @@ describe('kube-service-bindings', () => {
     expect(serviceBindings.getBinding('POSTGRESQL', 'pg')).toMatchObject(options);
   });
 
+  it('reads a converted offering by its well-known type', () => {
+    const services = unwrap(
+      parseServices(
+        makeVcapServices([makeBinding({ name: 'Orders DB', offering: 'elephantsql', credentials })]),
+      ),
+    );
+    mount(unwrap(convertServices(services, { to: 'tree' })).files);
+    expect(serviceBindings.getBinding('POSTGRESQL', 'pg')).toMatchObject(options);
+  });
+
   it("reads CF's tree", () => {
     mount(
       unwrap(
@@ -89,4 +105,17 @@ describe('kube-service-bindings', () => {
     );
     expect(serviceBindings.getBinding('POSTGRESQL', 'pg')).toMatchObject(options);
   });
+});
+
+it('gives cfenv the same credentials through a .env file that Node or a shell has read', () => {
+  const credentials = { password: `it's $HOME \`a\` "#" \\n\n` };
+  const { text } = unwrap(
+    convertServices(unwrap(parseServices(makeVcapServices({ db: credentials }))), { to: 'dotenv' }),
+  );
+  const file = join(mount({ '.env': text }), '.env');
+  const values = [
+    execFileSync(process.execPath, [`--env-file=${file}`, '-p', 'process.env.VCAP_SERVICES']),
+    execFileSync('sh', ['-c', '. "$0"; printf %s "$VCAP_SERVICES"', file]),
+  ];
+  for (const value of values) expect(appEnv(String(value)).getServiceCreds('db')).toEqual(credentials);
 });

@@ -2,6 +2,7 @@ import { unwrap } from '@pureplane/core';
 import {
   buildMigrationReport,
   planCredentialsMigration,
+  planCredentialsRotation,
   planCredentialsUpdate,
 } from '@pureplane/credentials-migrate';
 import { makeInstance, makeLegacyInstance, makeNewBinding } from '@pureplane/credentials-migrate/testing';
@@ -28,6 +29,10 @@ const readers = {
   tree: (credentials) => asTree([makeBinding({ credentials })]),
   request: (text) => vcap.parseInstanceUpdate(`{"credentials":${text}}`),
   services: (text) => vcap.parseServices(`{"a":[{"name":"a","credentials":${text}}]}`),
+  printed: (text) => vcap.parseServices(`System-Provided:\nVCAP_SERVICES: {"a":[{"credentials":${text}}]}`),
+  convert: (credentialsJson) =>
+    vcap.convertServices([{ name: 'a', label: 'a', credentialsJson }], { to: 'secrets' }),
+  patch: (patchJson) => planCredentialsRotation(makeLegacyInstance(), { ...at, name: 'db', patchJson }),
   update: (credentialsJson) => planCredentialsUpdate(makeLegacyInstance(), { ...at, credentialsJson }),
 };
 const outcomes = (text) => Object.values(readers).map((read) => outcomeOf(read(text)));
@@ -84,6 +89,7 @@ describe('diagnostics about one document', () => {
   it.each([
     ['a projection', 'key-invalid', () => readers.project(invalid())],
     ['repeated keys', 'key-replaced', () => readers.project(members(99_000, () => 'a'))],
+    ['a conversion', 'key-renamed', () => readers.convert(invalid())],
     ['a tree', 'key-invalid', () => readers.tree(invalid())],
     ['a request', 'key-invalid', () => readers.request(invalid())],
     ['an update', 'key-invalid', () => readers.update(invalid())],
@@ -154,6 +160,21 @@ describe("an app's services, together", () => {
     ],
   ])('with %s are refused by %s', (_, limit, run) => {
     expect(run().diagnostics.find(({ code }) => code === 'limit-exceeded').message).toContain(limit);
+  });
+
+  it('get unique names, though thousands share one', () => {
+    const services = new Array(20_000).fill({ name: 'A', label: 'a', credentialsJson: '{}' });
+    expect(Object.keys(unwrap(vcap.convertServices(services, { to: 'tree' })).files)).toContain(
+      'a-20000/type',
+    );
+  });
+
+  it('are not loaded from a tree without end', () => {
+    const fs = {
+      readdirSync: () => times(1000, String),
+      statSync: () => ({ isFile: () => false, isDirectory: () => true }),
+    };
+    expect(outcomeOf(vcap.loadServices({ SERVICE_BINDING_ROOT: '/b' }, fs))).toBe('maxDocumentValues');
   });
 
   it('do not repeat a long name for each file', () => {

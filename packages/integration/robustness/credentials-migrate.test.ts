@@ -1,9 +1,12 @@
 import {
   buildMigrationReport,
+  checkKorifiUpgrade,
   formatCredentialsPlan,
   formatMigrationReport,
+  formatUpgradeCheck,
   planBindingMigration,
   planCredentialsMigration,
+  planCredentialsRotation,
   planCredentialsUpdate,
   planInstanceMigration,
 } from '@pureplane/credentials-migrate';
@@ -82,3 +85,22 @@ it('refuses too many objects by name', () => {
     diagnostics: [{ code: 'limit-exceeded', message: expect.stringContaining('maxObjects') }],
   });
 });
+
+it.each([undefined, '0.11', '0.14'])(
+  'planCredentialsRotation and checkKorifiUpgrade, with the release %s',
+  (korifi) =>
+    assertTotal(
+      clusters,
+      (objects) => {
+        const result = checkKorifiUpgrade(objects, { korifi, upgradeTo: '0.18' });
+        const rotation = planCredentialsRotation(objects, {
+          ...at,
+          korifi,
+          name: 'db',
+          patchJson: '{"a":"not-a-secret"}',
+        });
+        return [{ result, message: result.ok && formatUpgradeCheck(result.value) }, withText(rotation)];
+      },
+      SECRETS,
+    ),
+);

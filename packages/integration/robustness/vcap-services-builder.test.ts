@@ -74,14 +74,43 @@ it('parseServices, and all that takes its result', () => {
   const read = (source) => {
     const result = vcap.parseServices(source);
     return result.ok
-      ? [result, vcap.findService(result.value, { tag: 'sql' }), vcap.redactServices(result.value)]
+      ? [
+          result,
+          vcap.findService(result.value, { tag: 'sql' }),
+          vcap.redactServices(result.value),
+          vcap.convertServices(vcap.fakeServices(result.value), { to: 'secrets' }),
+        ]
       : result;
   };
   return assertTotal(
-    [text, JSON.parse(text), tree, projected],
+    [
+      text,
+      JSON.parse(text),
+      tree,
+      projected,
+      `System-Provided:\nVCAP_SERVICES: ${text}`,
+      ...['dotenv', 'tree', 'secrets'].map(
+        (to) => Object.values(unwrap(vcap.convertServices(unwrap(vcap.parseServices(text)), { to })))[0],
+      ),
+    ],
     (input) => [read(input), read(JSON.stringify(input))],
     [SECRET],
   );
+});
+
+it.each(['vcap', 'default-env', 'dotenv', 'tree', 'secrets'])('convertServices to %s', (to) =>
+  assertTotal(
+    [unwrap(vcap.parseServices(makeVcapServices(bindings)))],
+    (input) => vcap.convertServices(input, { to }),
+    [SECRET],
+  ),
+);
+
+it('findService, with any query', () => {
+  const services = unwrap(vcap.parseServices(makeVcapServices(bindings)));
+  return assertTotal([{ name: 'orders', tag: 'sql' }], (query) => vcap.findService(services, query), [
+    SECRET,
+  ]);
 });
 
 // The validators and builders take what a parser returned, so they are reached through it.

@@ -1,13 +1,14 @@
 import { type KubernetesObject, refOf } from '@pureplane/core';
+import type { KorifiVersion } from '@pureplane/vcap-services-builder';
 import type { Client } from '../../examples/src/kubernetes/client.js';
 import { create, installCrds, merge, schemalessCrd } from './cluster-objects.js';
 import { readDataManifests } from './conformance-data.js';
 
-/** Installs Korifi's CRDs from `before` its migration, from just `after` it, or from its `head`. */
-export function installKorifiCrds(client: Client, revision: 'before' | 'after' | 'head'): Promise<void> {
+/** Installs the CRDs of a release of Korifi, such as `0.14`. */
+export function installKorifiCrds(client: Client, release: KorifiVersion): Promise<void> {
   const files = [
-    `${revision}/cfserviceinstances`,
-    `${revision}/cfservicebindings`,
+    `releases/v${release}.0/cfserviceinstances`,
+    `releases/v${release}.0/cfservicebindings`,
     'servicebinding/servicebindings-runtime-v0.8.0',
   ];
   return installCrds(client, [

@@ -48,7 +48,7 @@ export {
   type InstanceObjects,
 } from './korifi/build.js';
 export { type CollectBindingsOptions, collectBindings } from './korifi/collect.js';
-export type { KorifiVersion } from './korifi/objects.js';
+export { KORIFI_VERSIONS, type KorifiVersion } from './korifi/releases.js';
 export { DEFAULT_VCAP_LIMITS, type VcapLimits } from './limits.js';
 export type { Platform } from './platform.js';
 export {
@@ -58,7 +58,9 @@ export {
   type RedactedService,
   redactServices,
   type ServiceQuery,
+  type ServiceSelector,
 } from './reader/find.js';
+export { type FileSystem, type LoadServicesOptions, loadServices } from './reader/load.js';
 export { locateServices, parseServices, type ServicesLocation, type ServicesSource } from './reader/parse.js';
 export type { Service } from './reader/service.js';
 export type { Binding, BoundInstance } from './vcap/binding.js';
@@ -69,3 +71,12 @@ export {
   MAX_VCAP_SERVICES_BYTES,
   type VcapServices,
 } from './vcap/build.js';
+export {
+  type ConvertedServices,
+  type ConvertServicesOptions,
+  convertServices,
+  type ServicesForm,
+} from './writer/convert.js';
+export { fakeServices } from './writer/fake.js';
+export type { SecretOptions } from './writer/secrets.js';
+export { DEFAULT_BINDING_TYPES } from './writer/well-known.js';

@@ -15,6 +15,7 @@ import {
 } from '../src/index.js';
 import payloads from './vectors/payloads.json' with { type: 'json' };
 import projections from './vectors/projection.json' with { type: 'json' };
+import recorded from './vectors/recorded.json' with { type: 'json' };
 import variables from './vectors/vcap.json' with { type: 'json' };
 
 const errorsOf = ({ diagnostics }) => diagnostics.filter(({ severity }) => severity === 'error');
@@ -103,4 +104,9 @@ describe('payloads with no platform named', () => {
     const { korifi, cf = korifi } = vector.expected;
     expect(serve(vector, undefined).status).toBe(Math.max(korifi.status, cf.status));
   });
+});
+
+it.each(recorded)("gives what Korifi's own code wrote, or by default warns: $name", ({ input, expected }) => {
+  expect(unwrap(projectCredentials(input.credentialsJson, { encoding: 'korifi' }))).toEqual(expected);
+  expect(projectCredentials(input.credentialsJson).diagnostics).toMatchObject([{ severity: 'warning' }]);
 });

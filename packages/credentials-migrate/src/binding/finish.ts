@@ -1,11 +1,13 @@
 import { refOf } from '@pureplane/core';
-import { quote } from '@pureplane/core/internal';
+import { isRecord, quote } from '@pureplane/core/internal';
 import type { KorifiBinding } from '@pureplane/vcap-services-builder/internal';
 import { vcapSecretNameOf } from '../app/vcap.js';
-import { type Condition, isConditionTrue, READY } from '../cluster/conditions.js';
+import { type Condition, findCondition, isConditionTrue, READY } from '../cluster/conditions.js';
 import { withOwner } from '../cluster/owners.js';
+import { textAt } from '../cluster/snapshot.js';
 import { appRefOf, type Planning } from '../planning/planning.js';
-import { writeStatus } from '../planning/status.js';
+import { isUntyped } from '../planning/release.js';
+import { conditionsFor, writeStatus } from '../planning/status.js';
 import type { PreparedBinding } from './prepare.js';
 import {
   changesMount,
@@ -18,61 +20,60 @@ import {
 const SECRET_AVAILABLE = 'BindingSecretAvailable';
 const VCAP_AVAILABLE = 'VCAPServicesSecretAvailable';
 
-/** Plans a binding's owner, its ServiceBinding and, last of all, the status that calls it ready. */
-export function finishBinding(planning: Planning, prepared: PreparedBinding): void {
+/** Plans a binding's spec, its owner, its ServiceBinding and, last of all, the status that calls it ready. */
+export function finishBinding(planning: Planning, prepared: PreparedBinding, mayRestart: boolean): void {
+  const { binding, state, mount } = prepared;
+  const { object, name } = binding;
+  const { mountField, documentField, hasServiceBindings, hasTypedBindings } = planning.release;
   // A binding that works stays untouched while its instance is blocked.
-  if (prepared.mount.kind === 'unchanged' && prepared.state.json === undefined) return;
-  if (planning.versionOf(prepared.state.instance) === '0.18') finishRecent(planning, prepared);
-  else finishWithServiceBinding(planning, prepared);
+  if (!documentField || (mount.kind === 'unchanged' && state.json === undefined)) return;
+  planning.draft.update(object, (latest) => ({
+    ...latest,
+    ...(hasServiceBindings && { metadata: withOwner(latest.metadata, state.instance.object, 'owner') }),
+    ...(hasTypedBindings &&
+      mayRestart &&
+      isUntyped(binding) && {
+        spec: { parameters: {}, ...(isRecord(latest.spec) && latest.spec), type: 'app' },
+      }),
+  }));
+  const fields = {
+    ...(state.credentialsName && { [documentField]: { name: state.credentialsName } }),
+    ...(mount.kind === 'own' && { [mountField]: { name } }),
+  };
+  const found = checkMount(prepared);
+  if (mount.kind !== 'failed' && hasServiceBindings) {
+    const vcap = checkApp(planning, binding);
+    if (vcap) found.push(vcap);
+    if (mount.kind === 'own') mountInApp(planning, binding, mount.spec, vcap?.status === 'True');
+  } else if (mount.kind === 'own') {
+    noteLaterMove(planning, binding, mount.spec);
+  }
+  writeStatus(planning, object, fields, conditionsFor(planning, object, found, summarize(binding, found)));
 }
 
-/** Today's Korifi mounts the Secret itself, at the app's next restart, and causes none. */
-function finishRecent(planning: Planning, { binding, state, mount }: PreparedBinding): void {
-  const { object, name, displayName, mountName } = binding;
+function checkMount({ binding, mount }: PreparedBinding): Condition[] {
+  if (mount.kind === 'failed')
+    return [{ type: SECRET_AVAILABLE, status: 'False', reason: mount.reason, message: mount.message }];
+  if (mount.kind === 'unchanged' && isConditionTrue(binding.object, SECRET_AVAILABLE)) return [];
+  const reason = mount.kind === 'own' ? 'SecretAvailable' : 'SecretFound';
+  return [{ type: SECRET_AVAILABLE, status: 'True', reason, message: '' }];
+}
+
+/** The one `Ready` condition. While Korifi waits for the ServiceBinding's own controller, its word stands. */
+function summarize({ object }: KorifiBinding, found: readonly Condition[]): Condition | undefined {
+  const failure = found.find(({ status }) => status === 'False');
+  if (failure) return { ...failure, type: READY.type };
+  return textAt(findCondition(object, READY.type), 'reason') === 'ServiceBindingNotReady' ? undefined : READY;
+}
+
+/** Without ServiceBindings, Korifi mounts the Secret itself at the app's next restart, and causes none. */
+function noteLaterMove(planning: Planning, binding: KorifiBinding, spec: MountSpec): void {
+  const { displayName, mountName } = binding;
   // The new CRD hides what an old binding mounts, but its ServiceBinding may still tell.
   const leftover = serviceBindingOf(planning, binding);
   const directory =
     mountName === undefined ? leftover && mountSpecOf(leftover).name : displayName || mountName;
-  if (mount.kind === 'own' && directory) noteMove(planning, binding, directory, mount.spec.name);
-  const fields = {
-    ...(state.credentialsName && { envSecretRef: { name: state.credentialsName } }),
-    ...(mount.kind === 'own' && { mountSecretRef: { name } }),
-  };
-  const condition: Condition =
-    mount.kind === 'failed'
-      ? { type: READY.type, status: 'False', reason: mount.reason, message: mount.message }
-      : READY;
-  writeStatus(planning, object, fields, [condition]);
-}
-
-function finishWithServiceBinding(planning: Planning, { binding, state, mount }: PreparedBinding): void {
-  const { object, name } = binding;
-  planning.draft.update(object, (latest) => ({
-    ...latest,
-    metadata: withOwner(latest.metadata, state.instance.object, 'owner'),
-  }));
-  const credentials = state.credentialsName && { credentials: { name: state.credentialsName } };
-  if (mount.kind === 'failed') {
-    const { reason, message } = mount;
-    writeStatus(planning, object, { ...credentials }, [
-      { type: SECRET_AVAILABLE, status: 'False', reason, message },
-    ]);
-    return;
-  }
-  const conditions: Condition[] = [];
-  if (mount.kind === 'own' || !isConditionTrue(object, SECRET_AVAILABLE)) {
-    const reason = mount.kind === 'own' ? 'SecretAvailable' : 'SecretFound';
-    conditions.push({ type: SECRET_AVAILABLE, status: 'True', reason, message: '' });
-  }
-  const vcap = checkApp(planning, binding);
-  if (vcap) conditions.push(vcap);
-  if (mount.kind === 'own') mountInApp(planning, binding, mount.spec, vcap?.status === 'True');
-  writeStatus(
-    planning,
-    object,
-    { ...credentials, ...(mount.kind === 'own' && { binding: { name } }) },
-    conditions,
-  );
+  if (directory) noteMove(planning, binding, directory, spec.name);
 }
 
 function checkApp(planning: Planning, { object, namespace, appName }: KorifiBinding): Condition | undefined {

@@ -41,7 +41,7 @@ export function findMountObstacles(
     const problem = `The Secret ${quote(name)} is not its own.`;
     add('name-taken', ['metadata', 'name'], problem, 'Rename or delete that Secret, or bind again.');
   }
-  if (planning.versionOf(instance) === '0.18') return obstacles;
+  if (!planning.release.hasServiceBindings) return obstacles;
   if (!isLabelValue(name) || !isLabelValue(appName)) {
     const problem = "Its name or its app's cannot be a label of the ServiceBinding.";
     add('name-too-long', ['metadata', 'name'], problem, 'Use names of at most 63 characters.');

@@ -1,4 +1,4 @@
-import { hint, isDnsLabel, quote } from '@pureplane/core/internal';
+import { hint, isDnsLabel, option, quote } from '@pureplane/core/internal';
 import type { Projection } from '@pureplane/vcap-services-builder';
 import { isBindingDirectory, type KorifiBinding } from '@pureplane/vcap-services-builder/internal';
 import { SWITCH } from '../options.js';
@@ -63,24 +63,27 @@ function chooseMount(
   for (const { severity, code, message, hint } of projection.diagnostics) {
     planning.about(binding.object)[severity](code, ['spec', 'service'], message, hint);
   }
-  return mountOwnSecret(planning, binding, state, projection.value, mayRestart);
+  return mountOwnSecret(planning, binding, projection.value, mayRestart);
 }
 
 function mountOwnSecret(
   planning: Planning,
   binding: KorifiBinding,
-  state: InstanceState,
   projection: Projection,
   mayRestart: boolean,
 ): Mount {
   const { displayName, mountName } = binding;
-  const isRecent = planning.versionOf(state.instance) === '0.18';
-  // Today's Korifi pays no heed to a ServiceBinding left from before.
+  const isRecent = !planning.release.hasServiceBindings;
+  // Korifi 0.15 and later pay no heed to a ServiceBinding left from before.
   const serviceBinding = isRecent ? undefined : serviceBindingOf(planning, binding);
   const current = serviceBinding && mountSpecOf(serviceBinding);
   // Korifi passes an empty name on, and the runtime then chooses one. That choice stays.
   const name = displayName || (displayName === '' && current?.name) || binding.name;
-  const spec = { name, ...projection.serviceBinding };
+  const spec = {
+    name,
+    ...projection.serviceBinding,
+    ...keptByKorifi(planning, binding, projection, current),
+  };
   const report = planning.about(binding.object);
   if (!(isRecent ? isDnsLabel : isBindingDirectory)(name)) {
     const message = `${quote(name)} is not a valid name for the binding's directory or volume.`;
@@ -102,6 +105,34 @@ function mountOwnSecret(
   return { kind: 'unchanged' };
 }
 
+/** Korifi 0.12 and 0.13 never take a `type` or `provider` off a ServiceBinding. Their encoding does the same. */
+function keptByKorifi(
+  planning: Planning,
+  { object }: KorifiBinding,
+  { entries }: Projection,
+  current: ReturnType<typeof mountSpecOf> | undefined,
+): Partial<MountSpec> {
+  if (!planning.release.keepsMountSpec || planning.detection.isAssumed) return {};
+  const kept = {
+    ...(current?.type && !entries.type && { type: current.type }),
+    ...(current?.provider && !entries.provider && { provider: current.provider }),
+  };
+  if (planning.options.encoding === 'korifi') return kept;
+  if (kept.provider) {
+    const message =
+      'The ServiceBinding loses its provider, which restarts the app. This Korifi would keep the old one.';
+    planning
+      .about(object)
+      .warning(
+        'controller-disagrees',
+        MOUNT,
+        message,
+        hint`To keep it, use ${option('encoding', 'korifi')}.`,
+      );
+  }
+  return {};
+}
+
 function keepLegacyMount(
   planning: Planning,
   binding: KorifiBinding,
@@ -116,14 +147,14 @@ function keepLegacyMount(
       .error('secret-not-found', MOUNT, message, 'Restore it, or switch the instance to its copy.');
     return { kind: 'failed', reason: FAILED, message };
   }
-  if (json === undefined) return { kind: 'unchanged' };
+  if (json === undefined || !planning.release.documentField) return { kind: 'unchanged' };
   if (isSwitched) {
     deferRestart(
       planning,
       binding,
       `The binding still mounts ${quote(mountName)}, which no longer gets updates.`,
     );
-  } else if (mountName !== instance.name || planning.versionOf(instance) === '0.18') {
+  } else if (mountName !== instance.name || !planning.release.migrates) {
     planning
       .about(object)
       .warning(

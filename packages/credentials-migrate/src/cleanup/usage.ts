@@ -1,6 +1,6 @@
 import { append, type ClusterObject, groupOf } from '@pureplane/core/internal';
 import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
-import { servicesIn } from '../app/vcap.js';
+import { unseenBindingsOf } from '../app/unseen.js';
 import { APP_LABEL, serviceBindingOf } from '../binding/service-binding.js';
 import { scopedKey, textAt } from '../cluster/snapshot.js';
 import type { Planning } from '../planning/planning.js';
@@ -15,7 +15,7 @@ export class Usage {
   private readonly rollouts = new Map<string, ClusterObject[]>();
   /** Kinds by namespace. */
   private readonly seen = new Set<string>();
-  /** Instances, and for ServiceBindings namespaces, that have a binding which was not given. */
+  /** The namespaces in which a ServiceBinding names a binding that was not given. */
   private readonly hiddenBindings = new Set<string>();
 
   constructor(private readonly planning: Planning) {
@@ -42,16 +42,15 @@ export class Usage {
   /** What would have to be given as well, before the absence of users means anything. */
   findGap(instance: KorifiInstance): string | undefined {
     const { planning, hiddenBindings } = this;
-    const { namespace, name } = instance;
     if (planning.snapshot.isIncomplete) return 'some objects could not be read';
     if (!this.sees('Pod', instance) && !this.sees('StatefulSet', instance))
       return 'no Pods or StatefulSets of its namespace were given';
     const hasHidden =
-      hiddenBindings.has(scopedKey(namespace, name)) || hiddenBindings.has(scopedKey(namespace, ''));
+      unseenBindingsOf(planning, instance).length > 0 || hiddenBindings.has(instance.namespace);
     if (hasHidden && !planning.isStated('CFServiceBinding'))
       return 'other objects name a CFServiceBinding that was not given';
     const lacksServiceBinding =
-      planning.versionOf(instance) === '0.12' &&
+      planning.release.hasServiceBindings &&
       planning.snapshot
         .bindingsOf(instance)
         .some((binding) => binding.mountName && !serviceBindingOf(planning, binding));
@@ -70,25 +69,19 @@ export class Usage {
   private add(object: ClusterObject): void {
     const { kind, metadata } = object;
     const { namespace = '', ownerReferences = [], labels } = metadata;
-    const noteHidden = (binding: string | null | undefined, instance: string): void => {
-      if (binding && !this.planning.snapshot.get('CFServiceBinding', namespace, binding)) {
-        this.hiddenBindings.add(scopedKey(namespace, instance));
-      }
-    };
     this.seen.add(scopedKey(namespace, kind));
     for (const name of secretsNamedBy(object)) append(this.users, scopedKey(namespace, name), object);
     if (kind === 'Secret') {
       for (const owner of ownerReferences) {
         if (owner.kind === 'CFServiceInstance') append(this.owned, scopedKey(namespace, owner.name), object);
       }
-      for (const { bindingGuid, instanceGuid } of servicesIn(this.planning, object) ?? []) {
-        if (instanceGuid) noteHidden(bindingGuid, instanceGuid);
-      }
     } else if (
       kind === 'ServiceBinding' &&
       textAt(object, 'spec', 'service', 'kind') === 'CFServiceBinding'
     ) {
-      noteHidden(textAt(object, 'spec', 'service', 'name'), '');
+      const binding = textAt(object, 'spec', 'service', 'name');
+      if (binding && !this.planning.snapshot.get('CFServiceBinding', namespace, binding))
+        this.hiddenBindings.add(namespace);
     } else if (kind === 'StatefulSet' && isRollingOut(object)) {
       const app = labels?.[APP_LABEL] ?? textAt(object, 'spec', 'template', 'metadata', 'labels', APP_LABEL);
       if (app) append(this.rollouts, scopedKey(namespace, app), object);

@@ -9,7 +9,7 @@ export interface Condition {
   message: string;
 }
 
-/** The one condition of today's Korifi, when all is well. */
+/** The one condition of Korifi 0.12 and later, when all is well. */
 export const READY: Condition = { type: 'Ready', status: 'True', reason: 'Ready', message: 'Ready' };
 
 /** An object's condition of this type, unchecked. */
@@ -20,4 +20,9 @@ export function findCondition(object: ClusterObject, type: string): unknown {
 /** Whether an object has a condition of this type, and it is true. */
 export function isConditionTrue(object: ClusterObject, type: string): boolean {
   return textAt(findCondition(object, type), 'status') === 'True';
+}
+
+/** Whether a controller that has only the one `Ready` condition has seen the object. */
+export function hasReady(object: ClusterObject): boolean {
+  return findCondition(object, READY.type) !== undefined;
 }

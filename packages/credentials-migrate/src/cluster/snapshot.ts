@@ -19,6 +19,7 @@ import {
 /** The kinds that the migration reads and writes. */
 export const KORIFI_KINDS: KindFilter = /* @__PURE__ */ kindFilter({
   Secret: '',
+  CustomResourceDefinition: 'apiextensions.k8s.io',
   CFApp: KORIFI_GROUP,
   CFServiceInstance: KORIFI_GROUP,
   CFServiceBinding: KORIFI_GROUP,

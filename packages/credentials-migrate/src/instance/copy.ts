@@ -7,7 +7,6 @@ import {
   type KorifiInstance,
 } from '@pureplane/vcap-services-builder/internal';
 import { hasOtherOwner, isOwnedBy, ownedMetadata, withOwner } from '../cluster/owners.js';
-import { hasReady } from '../cluster/version.js';
 import type { MigrationCode } from '../codes.js';
 import type { Planning } from '../planning/planning.js';
 import { createSecret, documentOf, isSameDocument, withEntries } from '../planning/secrets.js';
@@ -90,7 +89,7 @@ export function switchToCopy(
   legacy: ClusterObject,
   copy: ClusterObject,
 ): void {
-  const { draft } = planning;
+  const { draft, release } = planning;
   if (isLabelValue(instance.name)) {
     draft.update(copy, (latest) => ({
       ...latest,
@@ -106,17 +105,12 @@ export function switchToCopy(
   draft.update(instance.object, (latest) => ({
     ...latest,
     spec: {
-      // Today's CRD refuses any change to a spec that lacks this field.
-      ...(hasNoMigration(planning, instance) && { planGuid: '' }),
+      // The CRD refuses any change to a spec that lacks this field.
+      ...(release.planField && { [release.planField]: '' }),
       ...(isRecord(latest.spec) && latest.spec),
       secretName: copyNameOf(instance),
     },
   }));
-}
-
-/** Whether the instance is run by a Korifi that no longer reads legacy Secrets. */
-export function hasNoMigration(planning: Planning, instance: KorifiInstance): boolean {
-  return planning.versionOf(instance) === '0.18' || (!planning.options.korifi && hasReady(instance.object));
 }
 
 function isTaken(

@@ -1,4 +1,12 @@
-import { type ClusterObject, capDiagnostics, hint, option, quote } from '@pureplane/core/internal';
+import {
+  type ClusterObject,
+  capDiagnostics,
+  createReporter,
+  hint,
+  OBJECTS,
+  option,
+  quote,
+} from '@pureplane/core/internal';
 import {
   CREDENTIALS_KEY,
   entriesOf,
@@ -6,18 +14,28 @@ import {
   textEntry,
   USER_PROVIDED,
 } from '@pureplane/vcap-services-builder/internal';
+import { findUnseenObstacles } from '../app/unseen.js';
 import { findMountObstacles, isLegacyBinding } from '../binding/mount.js';
 import { type Condition, isConditionTrue, READY } from '../cluster/conditions.js';
-import { hasReady } from '../cluster/version.js';
 import { SWITCH } from '../options.js';
 import type { Planning } from '../planning/planning.js';
+import { findReleaseDoubts, OUTDATED } from '../planning/release.js';
 import { documentOf } from '../planning/secrets.js';
 import type { InstanceState, Obstacle, Source } from '../planning/state.js';
-import { writeStatus } from '../planning/status.js';
-import { copyOf, findCopyObstacles, hasNoMigration, switchToCopy, writeCopy } from './copy.js';
+import { conditionsFor, writeStatus } from '../planning/status.js';
+import { copyOf, findCopyObstacles, switchToCopy, writeCopy } from './copy.js';
 import { binaryKeysOf, readSource, SECRET_NAME } from './source.js';
 
 const AVAILABLE = 'CredentialSecretAvailable';
+
+/** Whether enough is known of the release to plan for an instance. If not, it reports why. */
+export function checkRelease(planning: Planning, instance: KorifiInstance, maySwitch: boolean): boolean {
+  const isLegacy = readSource(planning, instance).format === 'legacy';
+  const doubts = findReleaseDoubts(planning, instance, { isLegacy, maySwitch });
+  const obstacles = doubts.length > 0 || planning.release.documentField ? doubts : [OUTDATED];
+  planning.block(instance.object, obstacles);
+  return obstacles.length === 0;
+}
 
 /** Plans an instance's Secrets and status. With `maySwitch`, a legacy instance is also pointed at its copy. */
 export function reconcileInstance(
@@ -39,8 +57,9 @@ export function reconcileInstance(
   explainCopy(planning, instance, secret, isNew);
   const copy = writeCopy(planning, instance, json);
   const isSwitched = maySwitch && canMoveBindings(planning, instance, json);
+  if (isSwitched && !planning.knows('CFServiceBinding')) planning.once(warnOfNoBindings);
   if (isSwitched) switchToCopy(planning, instance, secret, copy);
-  else if (hasNoMigration(planning, instance)) {
+  else if (!planning.release.migrates) {
     planning
       .about(instance.object)
       .warning(
@@ -79,19 +98,16 @@ export function publish(
   // Only the server knows the version of a Secret that this plan writes, so the next plan records it.
   if (planning.draft.isWritten(secret)) planning.requeueAfter(1);
   if (instance.credentialsName === undefined && isConditionTrue(object, AVAILABLE)) {
-    planning
-      .about(object)
-      .warning(
-        'crd-outdated',
-        ['status', 'credentials'],
-        'The server seems to drop status.credentials, so the migration cannot finish.',
-        hint`Install the CRDs of Korifi 0.12 or later, and do not run ${SWITCH} before that.`,
-      );
+    const message = 'The server seems to drop status.credentials, so the migration cannot finish.';
+    planning.about(object).warning(OUTDATED.code, OUTDATED.path, message, OUTDATED.hint);
   }
-  const isRecent = planning.versionOf(instance) === '0.18';
-  const conditions: Condition[] = [];
-  if (!isRecent) conditions.push({ type: AVAILABLE, status: 'True', reason: 'SecretFound', message: '' });
-  if (isSwitched && (isRecent || hasReady(object))) conditions.push(READY);
+  const found: Condition = { type: AVAILABLE, status: 'True', reason: 'SecretFound', message: '' };
+  const conditions = conditionsFor(
+    planning,
+    object,
+    [found],
+    isSwitched || planning.release.migrates ? READY : undefined,
+  );
   const observed = resourceVersion && { credentialsObservedVersion: resourceVersion };
   writeStatus(planning, object, { binding: undefined, credentials: { name }, ...observed }, conditions);
   return { instance, credentialsName: name, json, isSwitched };
@@ -108,7 +124,6 @@ function refuse(
   planning.block(object, obstacles);
   if (source.format === 'missing') planning.requeueAfter(2);
   if (source.format !== 'unreadable') {
-    const type = planning.versionOf(instance) === '0.18' ? READY.type : AVAILABLE;
     const reasons = {
       missing: 'CredentialsSecretNotAvailable',
       legacy: 'FailedReconcilingCredentialsSecret',
@@ -116,9 +131,13 @@ function refuse(
       ambiguous: 'SecretInvalid',
     };
     const message = obstacles[0]?.message ?? '';
-    writeStatus(planning, object, { binding: undefined }, [
-      { type, status: 'False', reason: reasons[source.format], message },
-    ]);
+    const failure: Condition = { type: AVAILABLE, status: 'False', reason: reasons[source.format], message };
+    writeStatus(
+      planning,
+      object,
+      { binding: undefined },
+      conditionsFor(planning, object, [failure], { ...failure, type: READY.type }),
+    );
   }
   return {
     instance,
@@ -146,12 +165,20 @@ function canMoveBindings(planning: Planning, instance: KorifiInstance, json: str
   const obstacles = planning.snapshot
     .bindingsOf(instance)
     .filter((binding) => isLegacyBinding(binding, instance))
-    .flatMap((binding) => findMountObstacles(planning, binding, instance, json));
+    .flatMap((binding) => findMountObstacles(planning, binding, instance, json))
+    .concat(findUnseenObstacles(planning, instance));
   planning.block(
     instance.object,
     obstacles.map((obstacle) => ({ ...obstacle, path: SECRET_NAME })),
   );
   return obstacles.length === 0;
+}
+
+function warnOfNoBindings({ diagnostics }: Planning): true {
+  const message = 'No CFServiceBinding was given, so the plan cannot name the apps that the switch restarts.';
+  const remedy = hint`Add them to ${OBJECTS}. If there are none, say so with ${option('listed')}.`;
+  createReporter(diagnostics).warning('objects-incomplete', [], message, remedy);
+  return true;
 }
 
 function explainCopy(

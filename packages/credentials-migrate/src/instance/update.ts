@@ -10,13 +10,15 @@ import {
   textEntry,
   USER_PROVIDED,
 } from '@pureplane/vcap-services-builder/internal';
+import { findUnseenObstacles } from '../app/unseen.js';
 import { isOwnedBy } from '../cluster/owners.js';
 import { SWITCH } from '../options.js';
 import type { Planning } from '../planning/planning.js';
-import { isSameDocument, type TextEntries, withEntries } from '../planning/secrets.js';
+import { findReleaseDoubts, OUTDATED } from '../planning/release.js';
+import { holdsEntries, isSameDocument, type TextEntries, withEntries } from '../planning/secrets.js';
 import type { InstanceState, Obstacle } from '../planning/state.js';
 import { writeStatus } from '../planning/status.js';
-import { copyNameOf, copyOf, findCopyObstacles, hasNoMigration, switchToCopy, writeCopy } from './copy.js';
+import { copyNameOf, copyOf, findCopyObstacles, switchToCopy, writeCopy } from './copy.js';
 import { publish, reconcileInstance } from './reconcile.js';
 import { findSizeObstacles, readSource, SECRET_NAME } from './source.js';
 
@@ -35,13 +37,22 @@ export function updateInstance(
   const source = readSource(planning, instance);
   if (source.format !== 'legacy' && source.format !== 'document')
     return refuse(planning, instance, source.obstacles);
+  const isLegacy = source.format === 'legacy';
+  const doubts = findReleaseDoubts(planning, instance, { isLegacy, maySwitch: false });
+  if (doubts.length > 0) return refuse(planning, instance, doubts);
+  // Writing in place would destroy a binary value, which no copy holds.
+  const isBinary = source.obstacles.some(({ code }) => code === 'value-not-text');
+  const entries = isLegacy && !isBinary ? flatEntriesFor(planning, instance, source.secret, json) : undefined;
+  if (!planning.release.documentField) {
+    if (!entries) return refuse(planning, instance, [OUTDATED]);
+    if (!holdsEntries(source.secret, entries))
+      planning.draft.update(source.secret, (latest) => withEntries(planning, latest, entries));
+    return { instance, credentialsName: undefined, json: sortJson(json), isSwitched: false };
+  }
   if (isSameDocument(source.json, json)) {
     return isUnderWay(planning, instance, json) ? reconcileInstance(planning, instance, false) : undefined;
   }
   if (source.format === 'document') return replaceDocument(planning, instance, source.secret, json);
-  // Writing in place would destroy a binary value, which no copy holds.
-  const isBinary = source.obstacles.some(({ code }) => code === 'value-not-text');
-  const entries = isBinary ? undefined : flatEntriesFor(planning, instance, source.secret, json);
   return entries
     ? updateInPlace(planning, instance, source.secret, entries, sortJson(json), source.json)
     : switchAndReplace(planning, instance, source.secret, json, source.json);
@@ -109,7 +120,11 @@ function switchAndReplace(
   json: string,
   previous: string | undefined,
 ): InstanceState | undefined {
-  const obstacles = findCopyObstacles(planning, instance, json, previous);
+  const obstacles = [
+    ...findReleaseDoubts(planning, instance, { isLegacy: true, maySwitch: true }),
+    ...findUnseenObstacles(planning, instance),
+    ...findCopyObstacles(planning, instance, json, previous),
+  ];
   if (obstacles.length > 0) return refuse(planning, instance, obstacles);
   // Until the switch, Korifi's controller overwrites the copy from the legacy Secret. So the new document goes in after it.
   const canCopy =
@@ -128,7 +143,8 @@ function flatEntriesFor(
   legacy: ClusterObject,
   json: string,
 ): TextEntries | undefined {
-  if (legacy.immutable === true || isShared(planning, instance) || hasNoMigration(planning, instance))
+  const { migrates, documentField } = planning.release;
+  if (legacy.immutable === true || isShared(planning, instance) || (documentField && !migrates))
     return undefined;
   const entries = new Map<string, string>();
   for (const [key, value] of membersOf(json)) {

@@ -74,7 +74,9 @@ describe('copy', () => {
   ])('leaves the restart for %s to switch', (_, objects) => {
     const copied = settle(objects, migration());
     expect(restartedApps(objects, copied.objects)).toEqual([]);
-    expect(codes(copied, 'warning')).toEqual(['restart-deferred']);
+    expect(codes(copied, 'warning').filter((code) => code !== 'release-assumed')).toEqual([
+      'restart-deferred',
+    ]);
     expect(settle(copied.objects, migration('switch')).restarts).toContain('app-1');
   });
 
@@ -112,7 +114,7 @@ describe('copy', () => {
       'db',
       ({ status }) => delete status.credentials,
     );
-    expect(codes(migration()(objects), 'warning')).toEqual(['crd-outdated']);
+    expect(codes(migration()(objects), 'warning')).toEqual(['release-assumed', 'crd-outdated']);
   });
 
   it('does not take an unreadable Secret for a missing one', () => {

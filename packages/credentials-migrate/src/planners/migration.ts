@@ -5,10 +5,11 @@ import { cleanUpInstance } from '../cleanup/cleanup.js';
 import { Usage } from '../cleanup/usage.js';
 import { WITH_WORKLOADS } from '../cleanup/workloads.js';
 import type { MigrationCode } from '../codes.js';
-import { observeInstance, reconcileInstance } from '../instance/reconcile.js';
+import { checkRelease, observeInstance, reconcileInstance } from '../instance/reconcile.js';
 import type { MigrationOptions, MigrationPhase } from '../options.js';
 import { MIGRATION_RULES } from '../options.js';
 import { type CredentialsPlan, type Planning, startPlanning } from '../planning/planning.js';
+import { OUTDATED } from '../planning/release.js';
 import type { InstanceState } from '../planning/state.js';
 import { writeStatus } from '../planning/status.js';
 import { propagate } from './propagate.js';
@@ -108,7 +109,11 @@ export function planBindingMigration(
   const instance = planning.snapshot.instance(namespace, binding.instanceName);
   if (!instance) {
     if (!binding.deleting) reportOrphan(planning, binding);
-  } else if (!binding.deleting && isMigratable(instance)) {
+  } else if (
+    !binding.deleting &&
+    isMigratable(instance) &&
+    checkRelease(planning, instance, options.phase === 'switch')
+  ) {
     const state = observeInstance(planning, instance);
     if (state.credentialsName === undefined) planning.requeueAfter(1);
     propagate(planning, new Map([[binding, state]]), { mayRestart: options.phase === 'switch' });
@@ -134,15 +139,20 @@ function migrate(
   if (phase === 'cleanup') {
     const usage = new Usage(planning);
     for (const instance of planning.within(instances.filter(isMigratable)))
-      cleanUpInstance(planning, usage, instance);
+      if (planning.release.documentField) cleanUpInstance(planning, usage, instance);
+      else planning.block(instance.object, [OUTDATED]);
     return;
   }
   const planned = new Map<KorifiBinding, InstanceState>();
   for (const instance of planning.within(instances.filter(isMigratable))) {
+    if (!checkRelease(planning, instance, phase === 'switch')) continue;
     const state = reconcileInstance(planning, instance, phase === 'switch');
     for (const binding of planning.snapshot.bindingsOf(instance)) planned.set(binding, state);
   }
-  propagate(planning, planned, { mayRestart: phase === 'switch', allBindings });
+  propagate(planning, planned, {
+    mayRestart: phase === 'switch',
+    allBindings: allBindings && Boolean(planning.release.documentField),
+  });
 }
 
 function reportOrphan(planning: Planning, { object, instanceName }: KorifiBinding): void {

@@ -28,7 +28,7 @@ export function propagate(
   const apps = new Set(appsOf(planning, planned.keys()));
   for (const app of allBindings ? sortedApps(planning) : []) apps.add(app);
   for (const app of planning.within(apps)) reconcileVcap(planning, app, planned, allBindings);
-  for (const binding of planning.within(prepared)) finishBinding(planning, binding);
+  for (const binding of planning.within(prepared)) finishBinding(planning, binding, mayRestart);
 }
 
 function appsOf({ snapshot }: Planning, bindings: Iterable<KorifiBinding>): ClusterObject[] {

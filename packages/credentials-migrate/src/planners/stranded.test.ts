@@ -29,7 +29,7 @@ describe("under today's Korifi", () => {
     expect(binding.status).toEqual({
       envSecretRef: { name: 'db-migrated' },
       mountSecretRef: { name: 'app-1-db' },
-      observedGeneration: 1,
+      observedGeneration: 2,
       conditions: [expect.objectContaining({ type: 'Ready', status: 'True' })],
     });
     expect([restarts, objects.some(({ kind }) => kind === 'ServiceBinding')]).toEqual([[], false]);

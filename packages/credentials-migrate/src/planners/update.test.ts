@@ -10,7 +10,7 @@ it.each([
   ['copied', makeMigratedInstance()],
   ['switched', makeMigratedInstance({ phase: 'switch' })],
 ])('plans nothing for the unchanged document of a %s instance', (_, objects) => {
-  expect(unwrap(update(CURRENT)(objects))).toEqual({ actions: [], restarts: [], moves: [] });
+  expect(unwrap(update(CURRENT)(objects))).toEqual({ actions: [], restarts: [], moves: [], staleApps: [] });
 });
 
 it('sees a change that a double would hide', () => {
@@ -83,7 +83,11 @@ it.each([
 });
 
 it('takes any key while no app mounts it, or when told to skip it', () => {
-  expect(codes(update({ 'api key': 'x' })(makeInstance({ apps: [] })), 'warning')).toEqual(['key-invalid']);
+  expect(codes(update({ 'api key': 'x' })(makeInstance({ apps: [] })), 'warning')).toEqual([
+    'key-invalid',
+    'key-dropped',
+    'key-dropped',
+  ]);
   const { objects } = settle(makeInstance(), update({ 'api key': 'x' }, { skipInvalidKeys: true }));
   expect([entries(objects, 'app-1-db'), vcap(objects)[0].credentials]).toEqual([
     { type: 'user-provided' },

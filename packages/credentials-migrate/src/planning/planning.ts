@@ -18,24 +18,27 @@ import {
   type KindFilter,
   limitExceeded,
   limitOption,
+  option,
   quote,
   type Reporter,
+  remember,
   resolveLimits,
   type Selection,
   selectObjects,
   stopOnUnread,
   succeed,
 } from '@pureplane/core/internal';
-import type { KorifiVersion, Projection, VcapCode } from '@pureplane/vcap-services-builder';
+import type { Projection, VcapCode } from '@pureplane/vcap-services-builder';
 import {
   KORIFI_API_VERSION,
   type KorifiBinding,
   type KorifiInstance,
+  type Release,
   withoutOversized,
 } from '@pureplane/vcap-services-builder/internal';
 import { Draft } from '../cluster/draft.js';
-import { KORIFI_KINDS, Snapshot, scopedKey } from '../cluster/snapshot.js';
-import { detectVersions } from '../cluster/version.js';
+import { type Detection, detectRelease, nameReleases } from '../cluster/release.js';
+import { KORIFI_KINDS, Snapshot, scopedKey, textAt } from '../cluster/snapshot.js';
 import type { MigrationCode } from '../codes.js';
 import { DEFAULT_MIGRATION_LIMITS, type MigrationLimits } from '../limits.js';
 import type { ListedKind, MigrationOptions } from '../options.js';
@@ -59,10 +62,12 @@ const OVERHEAD_BYTES = 128;
 export class Planning {
   readonly draft: Draft;
   readonly moves: PathMove[] = [];
-  readonly versionOf: (instance: KorifiInstance) => KorifiVersion;
+  readonly detection: Detection;
+  readonly release: Release;
   /** What each Secret that an instance names has been read as. */
   readonly sources = new WeakMap<ClusterObject, Source>();
   private readonly projections: Projections;
+  private readonly derived = new Map<unknown, unknown>();
   private spentBytes = 0;
   private readonly restarts = new Map<string, ObjectRef>();
   private requeueAfterSeconds: number | undefined;
@@ -76,10 +81,26 @@ export class Planning {
     readonly diagnostics: Diagnostic<MigrationCode>[],
     private readonly selection: Selection,
   ) {
-    const { korifi } = options;
     this.projections = createProjections(options, limits);
     this.draft = new Draft(snapshot);
-    this.versionOf = korifi ? () => korifi : detectVersions(snapshot);
+    this.detection = detectRelease(snapshot, options.korifi);
+    this.release = this.detection.release;
+    const { contradiction } = this.detection;
+    if (contradiction) {
+      const message = `The CRDs are those of Korifi ${nameReleases(contradiction)}, and the plan is for ${options.korifi}.`;
+      createReporter(diagnostics).warning(
+        'release-mismatch',
+        [],
+        message,
+        hint`Correct ${option('korifi')}, or leave it out.`,
+      );
+    }
+  }
+
+  /** What `derive` makes of this call, worked out once. */
+  once<T>(derive: (planning: Planning) => T): T;
+  once(derive: (planning: Planning) => unknown): unknown {
+    return remember(this.derived, derive, () => derive(this));
   }
 
   about(object: ClusterObject): Reporter<MigrationCode> {
@@ -160,8 +181,22 @@ export class Planning {
   }
 }
 
+/** An app, with the name that its users know it by. That is its guid if the CFApp does not say. */
+export type NamedApp = { app: ObjectRef; displayName: string };
+
+/** The apps of some bindings, each once. */
+export function namedAppsOf(
+  { snapshot }: Planning,
+  bindings: readonly Pick<KorifiBinding, 'namespace' | 'appName'>[],
+): NamedApp[] {
+  return Array.from(new Map(bindings.map((binding) => [binding.appName, binding])), ([name, binding]) => ({
+    app: appRefOf(binding),
+    displayName: textAt(snapshot.get('CFApp', binding.namespace, name), 'spec', 'displayName') ?? name,
+  }));
+}
+
 /** The app of a binding, whether or not it is among the objects. */
-export function appRefOf({ namespace, appName }: KorifiBinding): ObjectRef {
+export function appRefOf({ namespace, appName }: Pick<KorifiBinding, 'namespace' | 'appName'>): ObjectRef {
   return { apiVersion: KORIFI_API_VERSION, kind: 'CFApp', ...(namespace && { namespace }), name: appName };
 }
 

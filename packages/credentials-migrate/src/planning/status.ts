@@ -1,5 +1,6 @@
 import { type ClusterObject, isRecord, listAt } from '@pureplane/core/internal';
 import type { Condition } from '../cluster/conditions.js';
+import { findCondition, hasReady } from '../cluster/conditions.js';
 import { textAt } from '../cluster/snapshot.js';
 import type { Planning } from './planning.js';
 
@@ -30,6 +31,24 @@ export function writeStatus(
     return latest.status == null && Object.keys(status).length === 0 ? latest : { ...latest, status };
   };
   planning.draft.update(object, change, 'status');
+}
+
+/**
+ * Chooses between `ready` and the `earlier` conditions that it replaced in Korifi 0.12. Programs that pass
+ * `korifi: '0.12'` may wait for the earlier ones, so those get both, unless Korifi's controller came first.
+ */
+export function conditionsFor(
+  { detection, options }: Planning,
+  object: ClusterObject,
+  earlier: readonly Condition[],
+  ready: Condition | undefined,
+): Condition[] {
+  if (detection.isAssumed) return [...earlier];
+  const kept =
+    options.korifi === '0.12'
+      ? earlier.filter(({ type }) => !hasReady(object) || findCondition(object, type))
+      : [];
+  return ready ? [...kept, ready] : kept;
 }
 
 function transition(old: unknown, condition: Condition, time: string): object {

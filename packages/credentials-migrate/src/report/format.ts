@@ -1,7 +1,10 @@
 import { formatDiagnostic, formatPlan, formatRef, printable } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
+import { releaseOf } from '@pureplane/vcap-services-builder/internal';
+import type { CredentialsUpdatePlan } from '../planners/rotation.js';
 import type { CredentialsPlan } from '../planning/planning.js';
 import type { InstanceReport, MigrationReport } from './report.js';
+import type { UpgradeCheck } from './upgrade.js';
 
 /**
  * Writes a plan for review: its actions, the apps that restart and the paths that move. It shows no value.
@@ -12,14 +15,21 @@ import type { InstanceReport, MigrationReport } from './report.js';
  * // …
  * // No app restarts.
  */
-export function formatCredentialsPlan(plan: CredentialsPlan): string {
+export function formatCredentialsPlan(plan: CredentialsPlan | CredentialsUpdatePlan): string {
+  const stale = ('staleApps' in plan ? plan.staleApps : []).map(
+    ({ app, displayName }) =>
+      `The app ${quote(displayName)} (${formatRef(app)}) keeps the old VCAP_SERVICES. Restart it before you revoke the old credentials.`,
+  );
   const restarts = plan.restarts.map((app) => `Restarts ${formatRef(app)}.`);
   const moves = plan.moves.map(({ app, from, to }) =>
     printable(`Moves ${from} to ${to} in ${formatRef(app)}.`),
   );
-  return [...formatActions(plan), ...(restarts.length > 0 ? restarts : ['No app restarts.']), ...moves].join(
-    '\n',
-  );
+  return [
+    ...formatActions(plan),
+    ...(restarts.length > 0 ? restarts : ['No app restarts.']),
+    ...moves,
+    ...stale,
+  ].join('\n');
 }
 
 /**
@@ -33,6 +43,34 @@ export function formatCredentialsPlan(plan: CredentialsPlan): string {
 export function formatMigrationReport({ instances, canRetire }: MigrationReport): string {
   const verdict = canRetire ? 'The migration can be retired.' : 'The migration cannot be retired yet.';
   return [...instances.flatMap(formatInstance), verdict].join('\n');
+}
+
+/**
+ * Writes an upgrade check for a person. It shows no value.
+ *
+ * @example
+ * console.log(formatUpgradeCheck(unwrap(checkKorifiUpgrade(objects, { upgradeTo: '0.14' }))));
+ */
+export function formatUpgradeCheck({ from, to, breaks, isSafe }: UpgradeCheck): string {
+  const lines = breaks.flatMap(({ instance, displayName, message, apps, remedy }) => [
+    `${formatRef(instance)} ${quote(displayName)}: ${message}`,
+    `  Apps: ${apps.map((app) => quote(app.displayName)).join(', ') || 'none'}`,
+    remedy
+      ? `  Run the phase ${remedy.phase} ${remedy.when === 'before' ? 'before' : 'right after'} the upgrade.`
+      : '  Store those values as text first.',
+  ]);
+  const verdict = isSafe
+    ? 'breaks no credentials'
+    : breaks.length > 0
+      ? 'is not safe yet'
+      : 'cannot be judged from these objects';
+  const detour =
+    from.join() === '0.11' && breaks.some(({ effect }) => effect === 'stranded') && !releaseOf(to).migrates;
+  return [
+    ...lines,
+    `The upgrade from Korifi ${from.join(' or ')} to ${to} ${verdict}.`,
+    ...(detour ? ['To strand no instance, go to 0.13 first and run the phase switch there.'] : []),
+  ].join('\n');
 }
 
 /** A patch of only tests changes nothing, and should not read as if it did. */

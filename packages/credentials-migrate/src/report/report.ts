@@ -1,19 +1,21 @@
 import { type Diagnostic, type ObjectRef, type Objects, type Result, refOf } from '@pureplane/core';
-import { checkOptions } from '@pureplane/core/internal';
+import { checkOptions, createReporter, hint, OBJECTS, option } from '@pureplane/core/internal';
 import type { KorifiInstance } from '@pureplane/vcap-services-builder/internal';
+import { findUnseenBindings } from '../app/unseen.js';
 import { isLegacyBinding } from '../binding/mount.js';
 import { prepareBinding } from '../binding/prepare.js';
 import { cleanUpInstance, legacySecretsOf } from '../cleanup/cleanup.js';
 import { Usage } from '../cleanup/usage.js';
 import { WITH_WORKLOADS } from '../cleanup/workloads.js';
 import type { MigrationCode } from '../codes.js';
-import { copyNameOf, copyOf, hasNoMigration } from '../instance/copy.js';
-import { reconcileInstance } from '../instance/reconcile.js';
+import { copyNameOf, copyOf } from '../instance/copy.js';
+import { checkRelease, reconcileInstance } from '../instance/reconcile.js';
 import { readSource } from '../instance/source.js';
 import type { MigrationOptions, MigrationPhase } from '../options.js';
 import { MIGRATION_RULES } from '../options.js';
 import { isMigratable } from '../planners/target.js';
 import { appRefOf, type Planning, readCluster } from '../planning/planning.js';
+import { isUntyped } from '../planning/release.js';
 import { documentOf, isSameDocument } from '../planning/secrets.js';
 import type { Source } from '../planning/state.js';
 
@@ -21,7 +23,7 @@ import type { Source } from '../planning/state.js';
  * How far an instance has come.
  * - `legacy`: it has no up-to-date copy.
  * - `copied`: the copy is in use, and the legacy Secret is still the source.
- * - `switching`: the instance is switched, and some binding still mounts the legacy Secret.
+ * - `switching`: the instance is switched, and some binding still mounts the legacy Secret or lacks `spec.type`.
  * - `switched`: only the legacy Secret is left.
  * - `done`: nothing is left, or it never was legacy.
  * - `unknown`: its Secret is missing, invalid or ambiguous.
@@ -91,11 +93,35 @@ export function buildMigrationReport(
       .about(object)
       .warning('instance-not-found', ['spec', 'service', 'name'], message, 'Pass it, or delete the binding.');
   }
+  const isEnough = checkCoverage(
+    planning,
+    instances.some(({ stage }) => stage === 'switched'),
+  );
   const canRetire =
-    !snapshot.isIncomplete &&
+    isEnough &&
+    planning.release.documentField !== undefined &&
     orphans.length === 0 &&
     instances.every(({ stage }) => stage === 'switched' || stage === 'done');
   return planning.conclude({ instances, canRetire });
+}
+
+/** Whether the objects are enough to say that nothing is left. If not, it warns of what is missing. */
+export function checkCoverage(planning: Planning, needsBindings: boolean): boolean {
+  const gap = !planning.knows('CFServiceInstance')
+    ? 'No CFServiceInstance was given'
+    : planning.once(findUnseenBindings).size > 0
+      ? "An app's VCAP_SERVICES names a CFServiceBinding that was not given"
+      : needsBindings && !planning.knows('CFServiceBinding') && 'No CFServiceBinding was given';
+  if (gap) {
+    const remedy = hint`Add what is missing to ${OBJECTS}. If a kind is all there, name it in ${option('listed')}.`;
+    createReporter(planning.diagnostics).warning(
+      'objects-incomplete',
+      [],
+      `${gap}, so there may be more to migrate.`,
+      remedy,
+    );
+  }
+  return !gap && !planning.snapshot.isIncomplete;
 }
 
 function reportInstance(planning: Planning, usage: Usage, instance: KorifiInstance): InstanceReport {
@@ -103,28 +129,32 @@ function reportInstance(planning: Planning, usage: Usage, instance: KorifiInstan
   const bindings = planning.snapshot.bindingsOf(instance);
   const legacyBindings = bindings.filter((binding) => isLegacyBinding(binding, instance));
   const legacySecrets = legacySecretsOf(planning, usage, instance);
-  const stage = stageOf(planning, instance, source, legacyBindings.length > 0, legacySecrets.length > 0);
+  const isBehind =
+    legacyBindings.length > 0 || (planning.release.hasTypedBindings && bindings.some(isUntyped));
+  const stage = stageOf(planning, instance, source, isBehind, legacySecrets.length > 0);
 
   const before = planning.diagnostics.length;
   if (stage === 'switched') cleanUpInstance(planning, usage, instance);
-  else {
+  else if (stage === 'done' || checkRelease(planning, instance, true)) {
     const state = reconcileInstance(planning, instance, true);
     for (const binding of planning.within(bindings)) prepareBinding(planning, binding, state, true);
   }
+  const found = planning.diagnostics.splice(before);
+  planning.diagnostics.push(...found.filter(({ code }) => code === 'release-assumed'));
   return {
     instance: refOf(instance.object),
     displayName: instance.displayName,
     stage,
     nextPhase: NEXT_PHASE[stage],
-    stranded: source.format === 'legacy' && hasNoMigration(planning, instance),
+    stranded:
+      source.format === 'legacy' &&
+      planning.detection.candidates.every(({ migrates, documentField }) => documentField && !migrates),
     legacyBindings: legacyBindings.map((binding) => ({
       binding: refOf(binding.object),
       app: appRefOf(binding),
     })),
     legacySecrets: legacySecrets.map(refOf),
-    blockers: planning.diagnostics
-      .splice(before)
-      .filter(({ severity, code }) => severity === 'error' || code === 'secret-not-owned'),
+    blockers: found.filter(({ severity, code }) => severity === 'error' || code === 'secret-not-owned'),
   };
 }
 
@@ -132,7 +162,7 @@ function stageOf(
   planning: Planning,
   instance: KorifiInstance,
   source: Source,
-  hasLegacyBindings: boolean,
+  hasBindingsBehind: boolean,
   hasLegacySecrets: boolean,
 ): MigrationStage {
   const { secretName, credentialsName = secretName } = instance;
@@ -141,6 +171,6 @@ function stageOf(
     return isCurrent && credentialsName === copyNameOf(instance) ? 'copied' : 'legacy';
   }
   if (source.json === undefined) return 'unknown';
-  if (hasLegacyBindings || credentialsName !== secretName) return 'switching';
+  if (hasBindingsBehind || credentialsName !== secretName) return 'switching';
   return hasLegacySecrets ? 'switched' : 'done';
 }

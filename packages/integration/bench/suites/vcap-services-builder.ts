@@ -5,6 +5,7 @@ import {
   buildBindingFiles,
   buildVcapServices,
   collectBindings,
+  convertServices,
   parseCredentials,
   parseInstanceUpdate,
   parseServices,
@@ -67,6 +68,11 @@ const GROWING: Record<string, (count: number) => () => unknown> = {
       for (const key of ['type', 'host', 'password']) files.set(`db-${index}/${key}`, `${key}-${index}`);
     return () => unwrap(parseServices(files));
   },
+  'convertServices, to Secrets'(count) {
+    const { text } = unwrap(buildVcapServices(makeBindings(count, 'text'), UNBOUNDED));
+    const services = unwrap(parseServices(text, { limits }));
+    return () => unwrap(convertServices(services, { to: 'secrets', limits }));
+  },
   collectBindings(count) {
     const objects = Array.from({ length: count / 6 }, (_, index) =>
       makeLegacyInstance({ name: `db-${index}` }),
@@ -98,6 +104,14 @@ export const suite: Suite = async () => {
         ),
       );
     }
+  }
+  const services = unwrap(parseServices(unwrap(buildVcapServices(makeBindings(50, 'text'), UNBOUNDED)).text));
+  for (const to of ['vcap', 'default-env', 'dotenv', 'tree', 'secrets'] as const) {
+    rows.push(
+      await againstJsonCost(`convert 50 services to ${to}`, 4, services, (given) =>
+        unwrap(convertServices(given, { to })),
+      ),
+    );
   }
   for (const [work, prepare] of Object.entries(GROWING)) rows.push(...(await growth(work, prepare)));
   return rows;

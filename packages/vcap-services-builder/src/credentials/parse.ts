@@ -14,6 +14,7 @@ import { capResult } from '../findings.js';
 import { type CompactJson, compactJson } from '../json/compact.js';
 import { roundTripThroughGo, sortJson } from '../json/go.js';
 import { stringifyExactly } from '../json/stringify.js';
+import { JSON_HINT, locateSyntaxError } from '../json/syntax.js';
 import { Budget, limitsOf, type VcapLimits } from '../limits.js';
 
 /**
@@ -83,8 +84,16 @@ export function readCredentials(
   const report = createReporter(diagnostics);
   if (json?.text !== 'null') {
     const message = `The credentials are not ${json ? 'a JSON object' : 'valid JSON'}.`;
-    report.error('credentials-invalid', [], message, 'Give one JSON object, such as {"user":"ada"}.');
-    return fail(diagnostics);
+    const refusal: Diagnostic<VcapCode> = {
+      code: 'credentials-invalid',
+      severity: 'error',
+      message,
+      path: [],
+      hint: 'Give one JSON object, such as {"user":"ada"}.',
+    };
+    if (json || typeof credentials !== 'string') return fail([refusal]);
+    const remedy = credentials.trim() === '' ? 'The text is empty.' : JSON_HINT;
+    return fail([{ ...refusal, position: locateSyntaxError(credentials), hint: remedy }]);
   }
   if (rules.keepNull) return succeed('null');
   report.info(

@@ -34,6 +34,9 @@ import { fileContentOf, topLevelOf } from './content.js';
 /** The file that tells `@sap/xsenv`, and our reader, which entries hold JSON. */
 export const DESCRIPTOR = '.metadata';
 
+/** Sorted JSON has whole pairs written out, so a surrogate that is still an escape is a lone one. */
+const ESCAPED_SURROGATE = /(?<!\\)(?:\\\\)*\\ud[89a-f]/;
+
 /** Options of {@link projectCredentials}. */
 export interface ProjectCredentialsOptions extends ParseCredentialsOptions {
   /**
@@ -103,6 +106,7 @@ export function projectCredentials(
   const sorted =
     rules.encoding === 'exact' ? [...members] : [...members].sort(([a], [b]) => compareUtf8(a, b));
   const files = new Map(sorted.map((member) => [member[0], fileContentOf(member, [], report)]));
+  if (!likeKorifi) noteDifferences(members, rules.encoding, report);
   if (options.descriptor) addDescriptor(files, members, addsType, report);
   checkSize(files, report);
   const provider = likeKorifi || stringOf(members.get('provider')) ? files.get('provider') : undefined;
@@ -124,6 +128,25 @@ function readMembers(credentials: unknown, rules: CredentialsRules): Result<Map<
   const encoded = readCredentials(given.value, { ...rules, keepNull: false });
   if (!encoded.ok) return encoded;
   return succeed(new Map(membersOf(encoded.value)), [...given.diagnostics, ...encoded.diagnostics]);
+}
+
+/** Says where Korifi's controller would write something else, and so rewrite what we write. */
+function noteDifferences(
+  members: ReadonlyMap<string, string>,
+  encoding: CredentialsEncoding,
+  report: Reporter<VcapCode>,
+): void {
+  const asKorifi = option('encoding', 'korifi');
+  if (members.has('provider') && stringOf(members.get('provider')) === undefined) {
+    const message =
+      'The credential "provider" is not a string, so the ServiceBinding gets no provider. Korifi puts its JSON there.';
+    report.warning('provider-ignored', ['provider'], message, hint`Give a string, or use ${asKorifi}.`);
+  }
+  for (const [key, json] of encoding === 'sorted' ? members : []) {
+    if (json.startsWith('"') || !ESCAPED_SURROGATE.test(json)) continue;
+    const message = `The value of ${quote(key)} has half a surrogate pair. It stays an escape here, and Korifi writes U+FFFD.`;
+    report.warning('value-not-text', [key], message, hint`Give binary values as base64, or use ${asKorifi}.`);
+  }
 }
 
 function dropInvalidKeys(members: Map<string, string>, skip: boolean, report: Reporter<VcapCode>): void {

@@ -15,6 +15,7 @@ export {
   toBinding,
   withoutOversized,
 } from '../korifi/objects.js';
+export { KORIFI, RELEASES, type Release, releaseOf } from '../korifi/releases.js';
 export {
   CREDENTIALS_KEY,
   encodeEntries,

@@ -7,8 +7,8 @@ import {
   findMetadataValueFaults,
   isDnsSubdomain,
   isLabelValue,
+  isSecretKey,
   MAX_SECRET_BYTES,
-  oneOf,
   quote,
   required,
   utf8Length,
@@ -17,9 +17,11 @@ import type { BindingCreate, InstanceCreate, ResourceMetadata } from '../api/req
 import type { VcapCode } from '../codes.js';
 import { ENCODING, type ParseCredentialsOptions, parseCredentials } from '../credentials/parse.js';
 import { addUnder } from '../findings.js';
+import { membersOf, stringOf } from '../json/members.js';
 import { DEFAULT_VCAP_LIMITS, limitsOf } from '../limits.js';
-import { USER_PROVIDED } from '../platform.js';
-import { INSTANCE_GUID_LABEL, KORIFI_API_VERSION, type KorifiVersion, ownerReferenceTo } from './objects.js';
+import { BINDING_TYPE_PREFIX, USER_PROVIDED } from '../platform.js';
+import { INSTANCE_GUID_LABEL, KORIFI_API_VERSION, ownerReferenceTo } from './objects.js';
+import { KORIFI, type KorifiVersion, releaseOf } from './releases.js';
 import { CREDENTIALS_KEY, encodeEntries } from './secrets.js';
 
 interface ObjectOptions {
@@ -58,8 +60,9 @@ export function buildInstanceObjects(
   request: InstanceCreate,
   options: BuildInstanceObjectsOptions,
 ): Result<InstanceObjects, VcapCode> {
-  checkOptions(options, { guid: required(), korifi: oneOf('0.12', '0.18'), encoding: ENCODING });
-  const { guid, uid } = options;
+  checkOptions(options, { guid: required(), korifi: KORIFI, encoding: ENCODING });
+  const { guid, uid, korifi = '0.12' } = options;
+  const { planField, documentField } = releaseOf(korifi);
   const diagnostics: Diagnostic<VcapCode>[] = [];
   const instance = {
     apiVersion: KORIFI_API_VERSION,
@@ -70,7 +73,7 @@ export function buildInstanceObjects(
       secretName: guid,
       type: USER_PROVIDED,
       ...(request.tags.length > 0 && { tags: [...request.tags] }),
-      ...(isCurrent(options) && { planGuid: '' }),
+      ...(planField && { [planField]: '' }),
     },
   };
   const credentials = parseCredentials(request.credentialsJson, options);
@@ -86,6 +89,8 @@ export function buildInstanceObjects(
       'Move large values out of them.',
     );
   }
+  const stored = bytes > MAX_SECRET_BYTES ? '' : text;
+  const flat = documentField ? undefined : flatten(stored, diagnostics);
   const owner = uid && ownerReferenceTo({ ...instance, metadata: { name: guid, uid } });
   const secret = {
     apiVersion: 'v1',
@@ -96,8 +101,8 @@ export function buildInstanceObjects(
       labels: { [INSTANCE_GUID_LABEL]: guid },
       ...(owner && { ownerReferences: [owner] }),
     },
-    type: 'Opaque',
-    data: encodeEntries({ [CREDENTIALS_KEY]: bytes > MAX_SECRET_BYTES ? '' : text }),
+    type: flat ? BINDING_TYPE_PREFIX + flat.type : 'Opaque',
+    data: encodeEntries(flat ?? { [CREDENTIALS_KEY]: stored }),
   };
   return conclude({ instance, secret }, capDiagnostics(diagnostics, limitsOf(options)));
 }
@@ -112,7 +117,7 @@ export function buildBindingObject(
   request: BindingCreate,
   options: BuildBindingObjectOptions,
 ): Result<NewObject, VcapCode> {
-  checkOptions(options, { guid: required(), korifi: oneOf('0.12', '0.18') });
+  checkOptions(options, { guid: required(), korifi: KORIFI });
   const diagnostics: Diagnostic<VcapCode>[] = [];
   const labels = { ...request.metadata.labels, 'servicebinding.io/provisioned-service': 'true' };
   const metadata = buildMetadata(
@@ -121,12 +126,13 @@ export function buildBindingObject(
     { ...request.metadata, labels },
     diagnostics,
   );
-  const current = isCurrent(options);
-  if (request.type === 'key' && !current) {
+  const { korifi = '0.12' } = options;
+  const { hasTypedBindings } = releaseOf(korifi);
+  if (request.type === 'key' && !hasTypedBindings) {
     createReporter(diagnostics).error(
       'payload-invalid',
       ['type'],
-      'Korifi 0.12 has no service keys.',
+      `Korifi ${korifi} has no service keys.`,
       'Bind an app.',
     );
   }
@@ -134,14 +140,29 @@ export function buildBindingObject(
     ...(request.name && { displayName: request.name }),
     service: { apiVersion: KORIFI_API_VERSION, kind: 'CFServiceInstance', name: request.instanceGuid },
     appRef: { name: request.appGuid ?? '' },
-    ...(current && { type: request.type, parameters: {} }),
+    ...(hasTypedBindings && { type: request.type, parameters: {} }),
   };
   const binding = { apiVersion: KORIFI_API_VERSION, kind: 'CFServiceBinding', metadata, spec };
   return conclude(binding, capDiagnostics(diagnostics, DEFAULT_VCAP_LIMITS));
 }
 
-function isCurrent({ korifi = '0.12' }: ObjectOptions): boolean {
-  return korifi === '0.18';
+/** Korifi 0.11 stores one string for each credential, and adds `type`. */
+function flatten(text: string, diagnostics: Diagnostic<VcapCode>[]): Record<string, string> {
+  const entries = new Map([['type', USER_PROVIDED]]);
+  for (const [key, json] of text.startsWith('{') ? membersOf(text) : []) {
+    const value = stringOf(json);
+    if (value !== undefined && isSecretKey(key)) entries.set(key, value);
+    else {
+      const message = `Korifi 0.11 cannot store ${quote(key)}: it takes only strings, under keys that a Secret can hold.`;
+      createReporter(diagnostics).error(
+        'credentials-invalid',
+        ['credentials', key],
+        message,
+        'Change it, or upgrade Korifi.',
+      );
+    }
+  }
+  return Object.fromEntries(entries);
 }
 
 function buildMetadata(

@@ -20,12 +20,6 @@ export const KORIFI_GROUP = 'korifi.cloudfoundry.org';
 export const KORIFI_API_VERSION = 'korifi.cloudfoundry.org/v1alpha1';
 export const INSTANCE_GUID_LABEL = 'korifi.cloudfoundry.org/service-instance-guid';
 
-/**
- * The CRDs that a cluster has. `0.12` is the release that brought JSON credentials and the migration.
- * `0.18` has neither the migration nor ServiceBindings, renames status fields and requires more in specs.
- */
-export type KorifiVersion = '0.12' | '0.18';
-
 interface Resource {
   object: ClusterObject;
   name: string;

@@ -1,5 +1,5 @@
 import type { Diagnostic, FieldPath, JsonObject, Result } from '@pureplane/core';
-import { capDiagnostics, createReporter, fail, quote, succeed } from '@pureplane/core/internal';
+import { capDiagnostics, createReporter, fail, isRecord, quote, succeed } from '@pureplane/core/internal';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { VcapCode } from '../codes.js';
 import { DEFAULT_VCAP_LIMITS } from '../limits.js';
@@ -8,45 +8,93 @@ import type { Service } from './service.js';
 const NAMES_SHOWN = 10;
 const REDACTED = '[redacted]';
 
-/** Which services are meant. All that is given must match. */
+const QUERY_FIELDS = ['name', 'label', 'tag', 'plan', 'instanceName'] as const;
+
+/** Which services are meant. All that is given must match: a string exactly, and a pattern anywhere in the value. */
 export interface ServiceQuery {
-  readonly name?: string | undefined;
-  readonly label?: string | undefined;
-  readonly tag?: string | undefined;
+  readonly name?: string | RegExp | undefined;
+  readonly label?: string | RegExp | undefined;
+  readonly tag?: string | RegExp | undefined;
+  readonly plan?: string | RegExp | undefined;
+  readonly instanceName?: string | RegExp | undefined;
 }
+
+/** A query, or only the name. */
+export type ServiceSelector = ServiceQuery | string | RegExp;
 
 /** A service without its secrets. */
 export type RedactedService = Omit<Service, 'credentialsJson'>;
 
 /**
- * All the services that match.
+ * All the services that match. Here a field that is `undefined` does not filter.
  *
+ * @throws A `TypeError` for a query that it does not understand.
  * @example
  * filterServices(services, { label: 'user-provided', tag: 'sql' });
  */
-export function filterServices(services: readonly Service[], { name, label, tag }: ServiceQuery): Service[] {
-  return services.filter(
-    (service) =>
-      (name === undefined || service.name === name) &&
-      (label === undefined || service.label === label) &&
-      (tag === undefined || service.tags.includes(tag)),
+export function filterServices(services: readonly Service[], selector: ServiceSelector): Service[] {
+  const fault = findQueryFault(selector, true);
+  if (fault) throw new TypeError(fault);
+  const query = toQuery(selector);
+  return services.filter((service) =>
+    QUERY_FIELDS.every((field) => {
+      const wanted = query[field];
+      const values = field === 'tag' ? service.tags : [service[field]];
+      // `search` ignores the state that a global pattern keeps between calls.
+      return (
+        wanted === undefined ||
+        values.some((value) =>
+          typeof wanted === 'string' ? value === wanted : value !== null && value.search(wanted) >= 0,
+        )
+      );
+    }),
   );
+}
+
+function isMatcher(value: unknown): value is string | RegExp {
+  return typeof value === 'string' || value instanceof RegExp;
+}
+
+function toQuery(selector: ServiceSelector): ServiceQuery {
+  return isMatcher(selector) ? { name: selector } : selector;
+}
+
+function findQueryFault(selector: unknown, allowsUndefined: boolean): string | undefined {
+  if (isMatcher(selector)) return undefined;
+  if (Object.prototype.toString.call(selector) !== '[object Object]' || !isRecord(selector))
+    return 'The query is not a name, a pattern or an object.';
+  for (const [field, value] of Object.entries(selector)) {
+    if (!QUERY_FIELDS.some((known) => known === field)) return `A query has no field ${quote(field)}.`;
+    if (!isMatcher(value) && !(allowsUndefined && value === undefined))
+      return `The query's ${field} is ${value === undefined ? 'undefined' : 'not a string or a pattern'}.`;
+  }
+  return undefined;
 }
 
 /**
  * The one service that matches. Several matches fail, since names are not unique on either platform.
+ * So does a query with an unknown or `undefined` field, which could otherwise give another service's password.
  *
  * @example
  * unwrap(findService(services, { name: 'orders-db' })).credentials;
  */
-export function findService(services: readonly Service[], query: ServiceQuery): Result<Service, VcapCode> {
+export function findService(
+  services: readonly Service[],
+  selector: ServiceSelector,
+): Result<Service, VcapCode> {
+  const fault = findQueryFault(selector, false);
+  if (fault) {
+    const hint = `Give a name, or any of ${QUERY_FIELDS.join(', ')}. If it comes from a variable, check that it is set.`;
+    return fail([{ code: 'query-invalid', severity: 'error', message: fault, path: [], hint }]);
+  }
+  const query = toQuery(selector);
   const matches = filterServices(services, query);
   const [match] = matches;
   if (match && matches.length === 1) return succeed(match);
   const diagnostics: Diagnostic<VcapCode>[] = [];
   const report = createReporter(diagnostics);
   const wanted = Object.entries(query)
-    .flatMap(([field, value]) => (typeof value === 'string' ? `${field} ${quote(value)}` : []))
+    .map(([field, value]) => `${field} ${quote(String(value))}`)
     .join(' and ');
   if (match) {
     const message = `${matches.length} services match ${wanted || 'an empty query'}: ${list(matches)}.`;
@@ -68,7 +116,7 @@ export function findService(services: readonly Service[], query: ServiceQuery): 
  */
 export function findCredentials<Output>(
   services: readonly Service[],
-  query: ServiceQuery,
+  query: ServiceSelector,
   schema: StandardSchemaV1<unknown, Output>,
 ): Result<Output, VcapCode> {
   const found = findService(services, query);
@@ -102,6 +150,7 @@ export function redactServices(services: readonly Service[]): RedactedService[] 
     credentials: redact(service.credentials),
     syslogDrainUrl: service.syslogDrainUrl && REDACTED,
     volumeMounts: service.volumeMounts.map(redact),
+    ...(service.otherFields && { otherFields: redact(service.otherFields) }),
   }));
 }
 

@@ -1,4 +1,5 @@
 import type { LimitOptions, Result } from '@pureplane/core';
+import { hasErrors, type Objects } from '@pureplane/core';
 import {
   capDiagnostics,
   conclude,
@@ -6,19 +7,22 @@ import {
   decodeUtf8,
   isRecord,
   limitExceeded,
+  quote,
 } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
 import { VCAP_SERVICES_FILE } from '../files/cf.js';
 import { Budget, limitsOf, type VcapLimits } from '../limits.js';
+import { readSecrets } from './secrets.js';
 import type { Reading, Service } from './service.js';
-import { readTree } from './tree.js';
-import { readVariable } from './variable.js';
+import { readTree, stepsOf } from './tree.js';
+import { readText } from './variable.js';
 
 /** The kubelet's `..data` and its timestamped directories hold the same files once more. */
 const KUBELET_COPY = /(?:^|[/\\])\.\./;
 
-/** The content of VCAP_SERVICES or its file, or the files under SERVICE_BINDING_ROOT by relative path. */
+/** A text that holds VCAP_SERVICES, the files under SERVICE_BINDING_ROOT by relative path, or Secrets. */
 export type ServicesSource =
+  | Objects
   | string
   | Uint8Array
   | Readonly<Record<string, string | Uint8Array>>
@@ -44,7 +48,8 @@ export function locateServices(
 }
 
 /**
- * Reads an app's services from the variable, the file or the tree. Services that share a name all stay.
+ * Reads an app's services from the variable, default-env.json, a .env file, the output of `cf env`, the answer
+ * of `/v3/apps/:guid/env`, a tree of files or Secrets. Services that share a name all stay.
  *
  * @example
  * const services = unwrap(parseServices(process.env.VCAP_SERVICES ?? '{}'));
@@ -62,6 +67,13 @@ export function parseServices(
 
 function readSource(source: unknown, reading: Reading): Service[] {
   const { limits, diagnostics } = reading;
+  if (Array.isArray(source) || (isRecord(source) && source.kind === 'ClusterIndex'))
+    return unlessNone(
+      readSecrets(source, reading),
+      'the objects',
+      'Give Secrets with a type entry, or with VCAP_SERVICES.',
+      reading,
+    );
   const isText = typeof source === 'string' || source instanceof Uint8Array;
   if (!isText && !isRecord(source)) {
     const hint = 'Pass the text of VCAP_SERVICES, or file contents by path.';
@@ -70,7 +82,7 @@ function readSource(source: unknown, reading: Reading): Service[] {
   }
   if (isText) {
     const oversize = new Budget(limits).spend(source.length, 0);
-    if (!oversize) return readVariable(textOf(source) ?? '', reading);
+    if (!oversize) return readText(textOf(source) ?? '', reading);
     diagnostics.push(oversize);
     return [];
   }
@@ -85,7 +97,43 @@ function readSource(source: unknown, reading: Reading): Service[] {
     reading,
   );
   const file = files.get(VCAP_SERVICES_FILE);
-  return file === undefined ? readTree(files, reading) : readVariable(file, reading);
+  if (file !== undefined) return readText(file, reading);
+  if (paths.length === 0) {
+    const hint = 'If the app has bindings, check the path, and follow symbolic links.';
+    createReporter(diagnostics).warning('services-missing', [], 'The tree has no files.', hint);
+    return [];
+  }
+  reportUnfollowedLinks(paths.map(String), reading);
+  return unlessNone(
+    readTree(files, reading),
+    'the files',
+    'Give paths of the form <binding>/<key>, with a type file in each directory.',
+    reading,
+  );
+}
+
+/** Input in which nothing was found is a mistake, and not an app without services. */
+function unlessNone(services: Service[], where: string, hint: string, { diagnostics }: Reading): Service[] {
+  if (services.length === 0 && !hasErrors(diagnostics))
+    createReporter(diagnostics).error('services-missing', [], `No service was found in ${where}.`, hint);
+  return services;
+}
+
+/** In a kubelet's volume each entry is a symbolic link, so a walk that skips those finds only the copies. */
+function reportUnfollowedLinks(paths: readonly string[], { diagnostics }: Reading): void {
+  const copies = paths.filter((path) => KUBELET_COPY.test(path));
+  const hidden = new Set(copies.map((path) => stepsOf(path.slice(0, path.search(KUBELET_COPY))).join('/')));
+  for (const path of hidden.size > 0 ? paths : [])
+    if (!KUBELET_COPY.test(path)) hidden.delete(stepsOf(path).slice(0, -1).join('/'));
+  for (const directory of hidden) {
+    const message = `Of the directory ${quote(directory)} only the kubelet's hidden copies were given.`;
+    createReporter(diagnostics).error(
+      'services-missing',
+      [directory],
+      message,
+      'Follow symbolic links, as loadServices does.',
+    );
+  }
 }
 
 function textOf(content: string | Uint8Array): string | undefined {

@@ -76,17 +76,14 @@ describe('parseServices', () => {
     expect(findings(result)).toEqual(['warning number-rounded nfs 1 credentials']);
   });
 
-  it.each([
-    '{"a":"hunter2',
-    '[]',
-    '{"db":{"password":"hunter2"}}',
-    '{"db":["hunter2"]}',
-    '{"db":[{"tags":"hunter2"}]}',
-  ])('refuses %s without quoting it', (text) => {
-    const result = parseServices(text);
-    expect(result).toMatchObject({ ok: false, diagnostics: [{ code: 'services-invalid' }] });
-    expect(JSON.stringify(result)).not.toContain('hunter2');
-  });
+  it.each(['{"a":"hunter2', '[]', '{"db":{"password":"hunter2"}}', '{"db":["hunter2"]}'])(
+    'refuses %s without quoting it',
+    (text) => {
+      const result = parseServices(text);
+      expect(result).toMatchObject({ ok: false, diagnostics: [{ code: 'services-invalid' }] });
+      expect(JSON.stringify(result)).not.toContain('hunter2');
+    },
+  );
 });
 
 describe('looking up', () => {

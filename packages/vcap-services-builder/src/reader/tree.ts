@@ -1,112 +1,132 @@
-import type { JsonValue } from '@pureplane/core';
-import { compareUtf8, createReporter, quote, valueAt } from '@pureplane/core/internal';
+import type { JsonObject } from '@pureplane/core';
+import { compareUtf8, createReporter, getOwn, quote, remember } from '@pureplane/core/internal';
 import { DESCRIPTOR } from '../files/project.js';
-import { compactJson } from '../json/compact.js';
-import { joinMembers, type Member, membersOf } from '../json/members.js';
-import { Budget } from '../limits.js';
+import { joinMembers, type Member } from '../json/members.js';
 import { USER_PROVIDED } from '../platform.js';
-import { credentialFields, isJsonObject, type Reading, type Service } from './service.js';
+import { compact, readDescribed, type Sorted } from './descriptor.js';
+import { credentialFields, isJsonObject, type Reading, type Service, toService } from './service.js';
 
-type Directory = Map<string, string>;
+/** One binding's files. */
+export interface Directory {
+  readonly name: string;
+  readonly files: Map<string, string>;
+  /** What stands for a missing `type` file: the folder above in SAP's layout, or a Secret's own type. */
+  readonly label?: string | undefined;
+}
 
-/** The services in a tree of `<binding>/<key>` files, by name. */
+const TEXT_FIELDS = [
+  'name',
+  'label',
+  'type',
+  'provider',
+  'plan',
+  'instance_guid',
+  'instance_name',
+  'binding_guid',
+  'binding_name',
+  'syslog_drain_url',
+];
+const LIST_FIELDS: Readonly<Record<string, (item: unknown) => boolean>> = {
+  tags: (item) => typeof item === 'string',
+  volume_mounts: isJsonObject,
+};
+
+/** The steps of a relative path, on any system. */
+export function stepsOf(path: string): string[] {
+  return path.split(/[/\\]/).filter((step) => step !== '' && step !== '.');
+}
+
+/** The services in a tree of `<binding>/<key>` files, or of SAP's `<service>/<instance>/<key>`, by path. */
 export function readTree(files: ReadonlyMap<string, string>, reading: Reading): Service[] {
-  const report = createReporter(reading.diagnostics);
   const directories = new Map<string, Directory>();
   for (const [path, content] of files) {
-    const steps = path.split(/[/\\]/).filter((step) => step !== '' && step !== '.');
-    const [name, key, ...deeper] = steps;
-    if (name === undefined || key === undefined || deeper.length > 0) {
-      const hint = 'Give paths relative to SERVICE_BINDING_ROOT.';
-      report.warning('binding-skipped', [path], 'The path is not of the form <binding>/<key>.', hint);
+    const steps = stepsOf(path);
+    const [top = '', key = '', name = ''] = [steps[0], steps.at(-1), steps.at(-2)];
+    const isBinding = (): boolean =>
+      ['/', '\\'].some((mark) => files.has(`${top}${mark}type`) || files.has(`${top}${mark}${DESCRIPTOR}`));
+    if (steps.length === 2 || (steps.length === 3 && !isBinding())) {
+      const label = steps.length === 3 ? top : undefined;
+      remember(directories, label ? `${label}/${name}` : name, () => ({
+        name,
+        label,
+        files: new Map(),
+      })).files.set(key, content);
     } else {
-      directories.set(name, (directories.get(name) ?? new Map()).set(key, content));
+      const hint = 'Give paths relative to SERVICE_BINDING_ROOT.';
+      createReporter(reading.diagnostics).warning(
+        'binding-skipped',
+        [path],
+        'The path is not of the form <binding>/<key>.',
+        hint,
+      );
     }
   }
   return [...directories]
     .sort(([a], [b]) => compareUtf8(a, b))
-    .flatMap(([name, directory]) => {
-      if (reading.budget.refusal) return [];
-      if (directory.has('type')) return readDirectory(name, directory, reading);
-      report.warning('binding-skipped', [name], `The directory ${quote(name)} has no type file.`, 'Add one.');
-      return [];
-    });
+    .flatMap(([, directory]) => readDirectory(directory, reading) ?? []);
 }
 
-function readDirectory(name: string, files: Directory, reading: Reading): Service {
-  const label = files.get('type')?.trim() ?? '';
-  const provider = files.get('provider')?.trim() ?? null;
-  // Only CF mixes files of its own with the credentials. Until 2025 it spelled their names with hyphens.
-  const separator = ['_', '-'].find(
-    (mark) => files.has(`binding${mark}guid`) && files.has(`instance${mark}guid`),
+/** The service in one directory, unless it has no type. */
+export function readDirectory(directory: Directory, reading: Reading): Service | undefined {
+  if (reading.budget.refusal) return undefined;
+  const { name, files } = directory;
+  const { metadata, credentials } =
+    readDescribed(name, files, reading) ?? sortUndescribed(directory, reading);
+  const { type = files.get('type')?.trim() ?? directory.label, ...entry }: JsonObject = JSON.parse(
+    joinMembers(metadata),
   );
-  const take = (attribute: string): string | null => {
-    if (separator === undefined) return null;
-    const key = attribute.replaceAll('_', separator);
-    const content = files.get(key);
-    files.delete(key);
-    return content ?? null;
-  };
+  const label = typeof type === 'string' ? type : entry.label;
+  if (typeof label !== 'string') {
+    createReporter(reading.diagnostics).warning(
+      'binding-skipped',
+      [name],
+      `The directory ${quote(name)} has no type file.`,
+      'Add one.',
+    );
+    return undefined;
+  }
+  // Where the metadata has a label it has the provider too, and a file of that name is only a credential.
+  if (entry.label === undefined) entry.provider ??= files.get('provider')?.trim() ?? null;
+  return toService(
+    entry,
+    { name, label },
+    credentialFields(joinMembers(credentials), [name], reading),
+    [name],
+    reading,
+  );
+}
+
+/** CF and SAP's operator mix files of their own with the credentials. In any other tree every file is a credential. */
+function sortUndescribed({ files, label }: Directory, reading: Reading): Sorted {
+  // Until 2025 CF spelled the names with hyphens.
+  const separator = ['_', '-'].find(
+    (mark) =>
+      files.has(`instance${mark}guid`) &&
+      (files.has(`binding${mark}guid`) || (label !== undefined && files.has('instance_name'))),
+  );
+  const sorted: Sorted = { metadata: [], credentials: [] };
+  for (const [key, content] of [...files].sort(([a], [b]) => compareUtf8(a, b))) {
+    const field = separator && key.replaceAll(separator, '_');
+    const member =
+      field && field.replaceAll('_', separator) === key ? asField(field, content, files, reading) : undefined;
+    if (member) sorted.metadata.push(member);
+    else sorted.credentials.push([key, JSON.stringify(content)]);
+  }
+  return sorted;
+}
+
+function asField(
+  field: string,
+  content: string,
+  files: Directory['files'],
+  reading: Reading,
+): Member | undefined {
+  if (field === 'plan' && files.get('type')?.trim() === USER_PROVIDED) return undefined;
+  if (TEXT_FIELDS.includes(field))
+    return [field, JSON.stringify(['label', 'type', 'provider'].includes(field) ? content.trim() : content)];
   // CF writes no file for an empty list, so one that holds something else is a credential.
-  const takeList = <T extends JsonValue>(attribute: string, isItem: (item: unknown) => item is T): T[] => {
-    const list = parse(files.get(attribute.replaceAll('_', separator ?? '_')), reading);
-    return Array.isArray(list) && list.every(isItem) && take(attribute) !== null ? list : [];
-  };
-  for (const attribute of ['name', 'label', 'type', 'provider']) take(attribute);
-  const attributes = {
-    name,
-    label,
-    tags: takeList('tags', (tag) => typeof tag === 'string'),
-    plan: label === USER_PROVIDED ? null : take('plan'),
-    provider,
-    instanceGuid: take('instance_guid'),
-    instanceName: take('instance_name'),
-    bindingGuid: take('binding_guid'),
-    bindingName: take('binding_name'),
-    syslogDrainUrl: take('syslog_drain_url'),
-    volumeMounts: takeList('volume_mounts', isJsonObject),
-  };
-  const members =
-    readDescribed(name, files, reading) ?? [...files].sort(([a], [b]) => compareUtf8(a, b)).map(asString);
-  return { ...attributes, ...credentialFields(joinMembers(members), [name], reading) };
-}
-
-/** The credentials that a descriptor lists. A `.metadata` file that is no descriptor is a credential. */
-function readDescribed(directory: string, files: Directory, reading: Reading): Member[] | undefined {
-  const properties = valueAt(parse(files.get(DESCRIPTOR), reading), ['credentialProperties']);
-  if (!Array.isArray(properties)) return undefined;
-  const byName = new Map(properties.map((property: unknown) => [valueAt(property, ['name']), property]));
-  return [...byName].flatMap(([name, property]): Member[] => {
-    const content = typeof name === 'string' ? files.get(name) : undefined;
-    if (typeof name !== 'string' || content === undefined) return [];
-    if (valueAt(property, ['format']) !== 'json') return [asString([name, content])];
-    const json = compact(content, reading);
-    if (json === undefined) {
-      const message = `The descriptor calls ${quote(name)} JSON, but it is not. It is read as a string.`;
-      createReporter(reading.diagnostics).warning(
-        'credentials-invalid',
-        [directory, name],
-        message,
-        'Correct the file.',
-      );
-      return [asString([name, content])];
-    }
-    return valueAt(property, ['container']) === true && json.startsWith('{')
-      ? membersOf(json)
-      : [[name, json]];
-  });
-}
-
-function asString([key, content]: readonly [string, string]): Member {
-  return [key, JSON.stringify(content)];
-}
-
-function compact(text: string, { limits }: Reading): string | undefined {
-  const read = compactJson(text, new Budget(limits));
-  return read.ok ? read.value?.text : undefined;
-}
-
-function parse(text: string | undefined, reading: Reading): unknown {
-  const json = text && compact(text, reading);
-  return json ? JSON.parse(json) : undefined;
+  const isItem = getOwn(LIST_FIELDS, field);
+  const json = isItem && compact(content, reading);
+  const list: unknown = json && JSON.parse(json);
+  return isItem && json && Array.isArray(list) && list.every(isItem) ? [field, json] : undefined;
 }

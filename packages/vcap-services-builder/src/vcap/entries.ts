@@ -11,6 +11,7 @@ import {
   type OnFault,
   option,
   quote,
+  type Reporter,
 } from '@pureplane/core/internal';
 import type { VcapCode } from '../codes.js';
 import { type ParseCredentialsOptions, readCredentials, resolveRules } from '../credentials/parse.js';
@@ -67,7 +68,7 @@ export function buildEntries(bindings: unknown, options: EntryOptions): Result<E
   if (budget.refusal) return fail([...diagnostics, { ...budget.refusal, path: [checked.length] }]);
 
   const entries: Entry[] = [];
-  for (const binding of select(checked, platform)) {
+  for (const binding of select(checked, platform, report)) {
     if (binding.credentials === undefined) {
       report[options.skipUnavailable ? 'warning' : 'error'](
         'credentials-unavailable',
@@ -108,13 +109,33 @@ export function describeBinding({ guid, instanceName }: CheckedBinding): string 
   return `binding ${quote(guid)} to ${quote(instanceName)}`;
 }
 
-function select(bindings: CheckedBinding[], platform: Platform): CheckedBinding[] {
-  const live = bindings.filter(
-    ({ deleting, isCreated }) => !deleting && (isCreated || platform === 'korifi'),
-  );
-  if (platform === 'korifi') return live;
-  const newest = new Map(live.map((binding) => [binding.instanceGuid, binding]));
-  return live.filter((binding) => newest.get(binding.instanceGuid) === binding);
+/** The bindings that the platform shows to the app. The others are reported. */
+function select(
+  bindings: CheckedBinding[],
+  platform: Platform,
+  report: Reporter<VcapCode>,
+): CheckedBinding[] {
+  const isCf = platform === 'cf';
+  const newest = new Map<string, CheckedBinding>();
+  for (const binding of isCf ? bindings : [])
+    if (binding.isCreated && !binding.deleting) newest.set(binding.instanceGuid, binding);
+  return bindings.filter((binding) => {
+    const { index, deleting, isCreated, instanceGuid } = binding;
+    if (!deleting && (!isCf || newest.get(instanceGuid) === binding)) return true;
+    const cause = deleting
+      ? 'it is being deleted'
+      : isCreated
+        ? 'CF shows only the newest binding to an instance'
+        : 'its creation has not succeeded';
+    const message = `The ${describeBinding(binding)} is left out, since ${cause}.`;
+    report[deleting ? 'info' : 'warning'](
+      'binding-skipped',
+      [index],
+      message,
+      'If the app needs it, bind again.',
+    );
+    return false;
+  });
 }
 
 function korifiEntry(binding: CheckedBinding, credentials: string): Entry {

@@ -1,4 +1,4 @@
-import { projectCredentials } from '@pureplane/vcap-services-builder';
+import { parseServices, projectCredentials } from '@pureplane/vcap-services-builder';
 import type { Command } from '../../command.js';
 import { UsageError } from '../../exit-codes.js';
 import { required, text, toggle } from '../../flags.js';
@@ -11,6 +11,11 @@ const flags = {
   ...SHARED_FLAGS,
   descriptor: toggle('descriptor', 'Add a .metadata entry, from which readers restore the JSON types.'),
 };
+
+function holdsServices(json: string): boolean {
+  const read = parseServices(json);
+  return read.ok && read.value.some(({ credentialsJson }) => credentialsJson !== '{}');
+}
 
 /** `pureplane binding-secret`. */
 export const bindingSecret: Command = {
@@ -27,6 +32,11 @@ export const bindingSecret: Command = {
     if (path === undefined || more.length > 0) throw new UsageError('Give one file of credentials.');
     const credentials = await readCredentials(invocation, path);
     if (credentials === undefined) return;
+    if (holdsServices(credentials)) {
+      const message = 'This holds an app’s services, and not one set of credentials.';
+      report.unreadable(nameOf(path), 'credentials-invalid', message, 'Use pureplane services --to secrets.');
+      return;
+    }
     const options = {
       encoding: flag(flags.encoding),
       skipInvalidKeys: flag(flags.skipInvalidKeys),

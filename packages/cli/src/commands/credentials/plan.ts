@@ -1,18 +1,26 @@
-import { type Action, refOf } from '@pureplane/core';
 import {
   buildMigrationReport,
+  checkKorifiUpgrade,
   formatCredentialsPlan,
   formatMigrationReport,
+  formatUpgradeCheck,
   type ListedKind,
   planCredentialsMigration,
 } from '@pureplane/credentials-migrate';
+import { KORIFI_VERSIONS } from '@pureplane/vcap-services-builder';
 import type { Command } from '../../command.js';
 import { EXIT, UsageError } from '../../exit-codes.js';
 import { choice, list, refine, toggle } from '../../flags.js';
 import { locateAmong, objectsOf, readInput } from '../../io/manifests.js';
-import { SHARED_FLAGS } from './input.js';
+import { KORIFI_FLAG, outline, SHARED_FLAGS } from './input.js';
 
-const LISTED_KINDS: readonly ListedKind[] = ['Pod', 'StatefulSet', 'CFServiceBinding', 'ServiceBinding'];
+const LISTED_KINDS: readonly ListedKind[] = [
+  'Pod',
+  'StatefulSet',
+  'CFServiceInstance',
+  'CFServiceBinding',
+  'ServiceBinding',
+];
 
 function readKind(given: string): ListedKind {
   const kind = LISTED_KINDS.find((known) => known === given);
@@ -26,7 +34,12 @@ const flags = {
     ['copy', 'switch', 'cleanup'],
     'The phase to plan. By default copy, which restarts nothing.',
   ),
-  korifi: choice('korifi', ['0.12', '0.18'], 'Whose CRDs the cluster has. By default the objects tell.'),
+  korifi: KORIFI_FLAG,
+  upgradeTo: choice(
+    'upgrade-to',
+    KORIFI_VERSIONS,
+    'Plan nothing, and say what an upgrade to this release would break.',
+  ),
   binaryValues: choice(
     'binary-values',
     ['block', 'base64', 'replace'],
@@ -44,13 +57,6 @@ const flags = {
   ...SHARED_FLAGS,
 };
 
-/** An action without its values, which are the credentials. */
-function outline(action: Action): object {
-  if (action.type === 'create') return { type: action.type, target: refOf(action.object) };
-  if (action.type === 'delete') return action;
-  return { ...action, patch: action.patch.map(({ op, path }) => ({ op, path })) };
-}
-
 /** `pureplane plan-credentials`. */
 export const planCredentials: Command = {
   name: 'plan-credentials',
@@ -59,7 +65,7 @@ export const planCredentials: Command = {
   description:
     'Shows where each instance stands and the writes of one phase, for review: it applies nothing and shows no ' +
     'value. Give the CFServiceInstances, CFServiceBindings, CFApps, ServiceBindings and Secrets, and for ' +
-    'cleanup also the Pods and StatefulSets.',
+    'cleanup also the Pods and StatefulSets. Add Korifi’s CRDs, which tell its release.',
   example: '--phase switch cluster.json',
   flags,
   async run(invocation) {
@@ -88,13 +94,28 @@ export const planCredentials: Command = {
       skipInvalidKeys: flag(flags.skipInvalidKeys),
       limits,
     };
+    const upgradeTo = flag(flags.upgradeTo);
+    if (upgradeTo) {
+      const found = report.take(
+        checkKorifiUpgrade(objects, { ...options, upgradeTo }),
+        locateAmong(manifests),
+      );
+      if (!found) return;
+      const check = { ...found, isSafe: found.isSafe && !isPartial };
+      if (!check.isSafe) report.raise(EXIT.no);
+      if (json) terminal.printJson(check);
+      else terminal.print(formatUpgradeCheck(check));
+      return;
+    }
     const plan = report.take(
       planCredentialsMigration(objects, { ...options, now, phase }),
       locateAmong(manifests),
     );
-    // The report's own diagnostics repeat the plan's.
+    // The report's other diagnostics repeat the plan's.
     const built = buildMigrationReport(objects, options);
     if (!plan || !built.ok) return;
+    for (const found of built.diagnostics)
+      if (found.code === 'objects-incomplete' && built.value.instances.length > 0) report.add(found);
     if (built.value.instances.length === 0) {
       const message = 'The input has no user-provided CFServiceInstance.';
       report.add({
