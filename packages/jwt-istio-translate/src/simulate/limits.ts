@@ -8,7 +8,7 @@ export interface SimulationLimits extends Limits {
   maxRequestLength: number;
   /** Automaton steps to split one host's paths, for each 250 of its patterns. */
   maxAutomatonSteps: number;
-  /** Requests tried in one analysis. */
+  /** Requests tried in one analysis. The work of finding them is bounded in proportion. */
   maxCases: number;
 }
 

@@ -92,10 +92,12 @@ export function listAccess(
   const sites = sitesOf(allNames([model]), [model]).filter(
     ({ kind }) => options.inCluster || kind !== 'cluster',
   );
-  const entries = sites.flatMap((site, done) => {
+  const entries: AccessEntry[] = [];
+  for (const [done, site] of survey.visit(sites)) {
     options.onProgress?.(done, sites.length);
-    return entriesOf(survey.explore(site, [new Reach(model, site)]), model, survey);
-  });
+    for (const entry of entriesOf(survey.explore(site, [new Reach(model, site)]), model, survey))
+      entries.push(entry);
+  }
   const { unjudged } = survey;
   const list = {
     entries: entries.sort((a, b) => Number(b.open) - Number(a.open)),

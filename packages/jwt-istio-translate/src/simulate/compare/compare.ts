@@ -64,7 +64,7 @@ export function compareStates(
   reportUnjudgedEdits(edits, survey);
   const sites = sitesOf(namesTouchedBy(edits.all, models), models);
   const entries: Entry[] = [];
-  for (const [done, site] of sites.entries()) {
+  for (const [done, site] of survey.visit(sites)) {
     const reaches = [new Reach(models[0], site), new Reach(models[1], site)] as const;
     const marks = differingMarks(...reaches);
     if (marks === undefined) continue;

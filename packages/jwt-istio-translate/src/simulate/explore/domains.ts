@@ -39,7 +39,9 @@ function solveText(
 ): { value: string | undefined } | undefined {
   const [wanted, shunned] = [patternsOf(answers, true), patternsOf(answers, false)];
   const pick = (values: readonly (string | undefined)[]) => {
-    const index = values.findIndex((value) => fits(value, answers));
+    const index = values.findIndex(
+      (value) => answers.length === 0 || (splitter.spend(answers.length) && fits(value, answers)),
+    );
     return index < 0 ? undefined : { value: values[index] };
   };
   const adapted = (texts: readonly string[]): string[] => texts.flatMap((text) => adapt(text) ?? []);
@@ -97,6 +99,7 @@ export function claimDomain(name: string, splitter: Splitter): Domain {
       if (fits(undefined, answers)) return { value: undefined };
       const [wanted, shunned] = [wantedOf(answers), answers.filter(({ isYes }) => !isYes)];
       // A value that one reading must miss can still be hidden from it, inside a list or a string of words.
+      if (!splitter.spend(wanted.length * answers.length)) return undefined;
       const each = wanted.map(
         (one) =>
           itemFor([one], shunned) ??

@@ -39,16 +39,33 @@ interface Alike {
 /** Why an analysis may have missed something: a sentence, or what an outcome depends on. */
 export type Gap = string | Unknown;
 
-/** Counts the requests that an analysis tries. */
+/** Small steps, such as an automaton's or a question's, that take as long as one request. */
+const STEPS_PER_CASE = 250;
+
+/** A path's leaves are all held at once, so one path gets only a part of the limit. */
+const MAX_SHARE_OF_PATH = 1 / 50;
+
+/** A limit below this cuts neither the steps nor one path's part any further. */
+const FEW_CASES = 1000;
+
+/** Counts the requests that an analysis tries, and the steps that it takes to find them. */
 export class CaseBudget {
-  private spent = 0;
+  private cases = 0;
+  private steps = 0;
 
   constructor(readonly limits: SimulationLimits) {}
 
+  /** What to say once it has run out. */
+  get excess(): string {
+    return `The kinds of request exceed the limit maxCases (${this.limits.maxCases}).`;
+  }
+
   /** Charges some, and says whether they may be tried. */
-  spend(cases: number): boolean {
-    this.spent += cases;
-    return this.spent <= this.limits.maxCases;
+  spend(cases: number, steps = 0): boolean {
+    const { maxCases } = this.limits;
+    this.cases += cases;
+    this.steps += steps;
+    return this.cases <= maxCases && this.steps <= STEPS_PER_CASE * Math.max(maxCases, FEW_CASES);
   }
 }
 
@@ -59,6 +76,8 @@ export class Exploration {
   private readonly alike = new Map<Model, Map<string, Alike>>();
   private readonly triesOpaque: boolean;
   private readonly dials: readonly Pattern[];
+  private readonly spendSteps = (steps: number): boolean => this.spend(0, steps);
+  private isSpent = false;
 
   /** `named` are further patterns to split paths by, whose texts are the first choice for describing them. */
   constructor(
@@ -69,7 +88,7 @@ export class Exploration {
     private readonly budget: CaseBudget,
     readonly reportGap: (gap: Gap) => void,
   ) {
-    const splitter = new Splitter(budget.limits.maxAutomatonSteps, reportGap);
+    const splitter = new Splitter(budget.limits.maxAutomatonSteps, reportGap, this.spendSteps);
     let isWhole = true;
     const sides = reaches.map((reach) =>
       reach.dividers((gap) => {
@@ -90,6 +109,7 @@ export class Exploration {
       reportGap({ unknown, source: resource && { resource, path: ['data', 'mesh'] } });
     }
     this.classes = new PathClasses(dividers, { preferred: named, others: own }, modes, splitter);
+    this.spendSteps(this.classes.paths.length * (own.length + named.length));
     for (const [side, model] of isWhole ? models.entries() : []) {
       const keys = this.classes.keysFor(sides[side] ?? dividers);
       const alike = new Map<string, Alike>();
@@ -110,9 +130,10 @@ export class Exploration {
   }
 
   /** Says whether more work may be done, and reports a gap if not. */
-  spend(cases: number): boolean {
-    if (this.budget.spend(cases)) return true;
-    this.reportGap(`The kinds of request exceed the limit maxCases (${this.budget.limits.maxCases}).`);
+  spend(cases: number, steps = 0): boolean {
+    if (this.budget.spend(cases, steps)) return true;
+    if (!this.isSpent) this.reportGap(this.budget.excess);
+    this.isSpent = true;
     return false;
   }
 
@@ -132,16 +153,19 @@ export class Exploration {
   private trace(model: Model, path: string): Leaf[] {
     const leaves: Leaf[] = [];
     const pending: Cube[] = [[]];
+    const most = Math.max(FEW_CASES, this.budget.limits.maxCases * MAX_SHARE_OF_PATH);
     for (const start of pending) {
-      if (!this.spend(1)) break;
-      const tracer = new Tracer(this.space, start, pending, this.triesOpaque);
+      if (pending.length > most) this.reportGap(this.budget.excess);
+      if (pending.length > most || !this.spend(1)) break;
+      const tracer = new Tracer(this.space, start, pending, this.triesOpaque, this.spendSteps);
       for (const dial of this.dials) tracer.text('dial', dial);
       const request = this.space.exampleOf(tracer.cube, path);
       if (!this.canResolve(request, tracer)) continue;
       const { outcome, journey } = this.run(model, request, tracer);
       for (const unknown of tracer.blindSpots)
         this.reportGap({ ...unknown, source: unknown.source ?? journey.trail.at(-1) });
-      leaves.push({ cube: tracer.cube, outcome, journey });
+      // A cube that was cut short holds requests that end in other ways.
+      if (!this.isSpent) leaves.push({ cube: tracer.cube, outcome, journey });
     }
     return leaves;
   }

@@ -111,7 +111,10 @@ export class RequestSpace {
 
   private create(name: string, domain: Domain): Region {
     const bitOf = (demand: string): bigint => remember(this.bits, demand, () => 1n << BigInt(this.bits.size));
-    const dimension = { ...domain, id: this.roots.size, name, bitOf };
+    const solve: Domain['solve'] = (answers) =>
+      // A region keeps its answers, so they cost memory as well as time.
+      answers.length === 0 || this.splitter.spend(16 * answers.length) ? domain.solve(answers) : undefined;
+    const dimension = { ...domain, solve, id: this.roots.size, name, bitOf };
     const all = new Region(dimension, [], domain.solve([])?.value);
     if (name !== 'principal') return all;
     return distinct(this.models.flatMap(carriersOf)).reduce(

@@ -66,6 +66,8 @@ export class Splitter {
     private readonly maxSteps: number,
     /** Told why a split may have missed a class. */
     private readonly reportGap: (gap: string) => void,
+    /** Charges steps to the whole analysis, and says whether it may go on. */
+    readonly spend: (steps: number) => boolean = () => true,
   ) {}
 
   /** The shortest text of each class. When that is out of reach, it is probes, and a gap is reported. */
@@ -75,6 +77,7 @@ export class Splitter {
 
   /** The same, with what each text matches. */
   classify(dividers: readonly Divider[], space: Space): Classes {
+    if (!this.spend(STEPS_PER_KEPT_TRACK * dividers.length)) return { texts: [], matches: undefined };
     const unique = distinct(dividers, keyOfDivider);
     const maxSteps = this.maxSteps * Math.ceil(Math.max(unique.length, 1) / PATTERNS_PER_LIMIT);
     const odd = unique.filter(({ pattern }) => this.automatonOf(pattern.regex) === undefined);
@@ -83,9 +86,9 @@ export class Splitter {
     const { texts, matches, isComplete } = this.search(unique, space, maxSteps);
     if (isComplete && odd.length === 0) return { texts, matches };
     if (!isComplete) this.reportGap(`The patterns exceed the limit maxAutomatonSteps (${this.maxSteps}).`);
-    const alone = isComplete
-      ? []
-      : unique.flatMap((one) => this.search([one], space, maxSteps / unique.length).texts);
+    const alone = (isComplete ? [] : unique).flatMap((one) =>
+      this.spend(0) ? this.search([one], space, maxSteps / unique.length).texts : [],
+    );
     const guesses = odd.flatMap(({ pattern }) => literalGuesses(pattern.source));
     const inSpace = (text: string): boolean =>
       text !== '' && this.automatonOf(space.regex)?.start.after(text)?.accepts === true;
@@ -117,7 +120,10 @@ export class Splitter {
     const plainCount = symbols.filter(({ raw }) => !odd.has(raw)).length;
     const classes = new Set<string>();
     const matches = new Map<string, Divider[]>();
-    const found = (isComplete: boolean) => ({ texts: [...matches.keys()], matches, isComplete });
+    const found = (isComplete: boolean) => {
+      this.spend(this.meter.steps - limit + maxSteps + STEPS_PER_KEPT_TRACK * space.symbols.length);
+      return { texts: [...matches.keys()], matches, isComplete };
+    };
     const reached = new Map([['', { text: '', tracks: start, tried: 0 }]]);
     const limit = this.meter.steps + maxSteps;
     for (const count of [plainCount, symbols.length]) {

@@ -26,6 +26,8 @@ export class Tracer implements WorldWatcher {
     private readonly pending: Cube[],
     /** Only an introspection endpoint takes a token that is no JWT. */
     private readonly triesOpaque: boolean,
+    /** Charges steps, and says whether the analysis may go on. */
+    private readonly spend: (steps: number) => boolean,
   ) {
     this.cube = [...start];
   }
@@ -99,8 +101,10 @@ export class Tracer implements WorldWatcher {
 
   private ask(root: Region, key: string, question: () => Question): void {
     const { id } = root.dimension;
-    const [same, other] = (this.cube[id] ?? root).split(key, question);
-    if (other) {
+    const region = this.cube[id] ?? root;
+    if (!this.spend(1)) return;
+    const [same, other] = region.split(key, question);
+    if (other && this.spend(this.cube.length)) {
       const rest = [...this.cube];
       rest[id] = other;
       this.pending.push(rest);

@@ -50,6 +50,7 @@ export function toAccessSource({ resource, path }: Source): AccessSource {
 export class Survey {
   readonly rules: readonly Rules[];
   private readonly budget: CaseBudget;
+  private readonly hosts = new Map<Unjudged, Set<string>>();
   private readonly reported = new Set<Resource>();
   private readonly found = new Map<string, Unjudged>();
 
@@ -78,12 +79,27 @@ export class Survey {
       reason: printable(reason),
       hosts: [],
     }));
-    for (const host of hosts) if (!entry.hosts.includes(host)) entry.hosts.push(host);
+    const known = remember(this.hosts, entry, () => new Set());
+    for (const host of hosts) if (known.size < known.add(host).size) entry.hosts.push(host);
   }
 
   /** Whether the caller has accepted an object as harmless. */
   isAccepted(resource: Resource): boolean {
     return this.states.some(({ isAccepted }) => isAccepted(resource));
+  }
+
+  /** The sites in turn, until the budget has run out. The rest are then reported with the one that used it up. */
+  *visit(sites: readonly Site[]): Generator<[done: number, site: Site]> {
+    for (const [done, site] of sites.entries()) {
+      const last = this.budget.spend(0)
+        ? undefined
+        : this.unjudged.findLast(({ reason }) => reason === this.budget.excess);
+      if (last) {
+        last.hosts = distinct([...last.hosts, ...sites.slice(done).map(({ name }) => name)]);
+        return;
+      }
+      yield [done, site];
+    }
   }
 
   /** Starts on a site. Nothing of an exploration outlives it, so a large cluster needs no more memory than its largest host. */

@@ -1,0 +1,143 @@
+import * as apiRules from '@pureplane/apirule-convert';
+import { makeApiRule } from '@pureplane/apirule-convert/testing';
+import * as authz from '@pureplane/authz-audit-chain';
+import { unwrap } from '@pureplane/core';
+import { parseManifests } from '@pureplane/core/manifests';
+import { planApiRule, translateApiRule } from '@pureplane/jwt-istio-translate';
+import { compareAccess, createMesh, listAccess } from '@pureplane/jwt-istio-translate/simulate';
+import { makeGateway, makeService } from '@pureplane/jwt-istio-translate/testing';
+import * as vcap from '@pureplane/vcap-services-builder';
+import { makeBinding } from '@pureplane/vcap-services-builder/testing';
+import type { Target } from './climb.js';
+import { API_RULES, CREDENTIALS, MESH, QUESTION, RBAC, REQUEST, YAML } from './samples.js';
+
+const now = new Date(0);
+const objects = [makeService(), makeGateway()];
+const migration = {
+  issuer: 'https://id.example',
+  jwksUri: 'https://id.example/keys',
+  authorizer: 'sso',
+  overlaps: 'protected',
+  dropMutators: true,
+} as const;
+
+/** An analysis may use all of its limits on a small input. With low ones, the search finds the work that they do not count. */
+const limits = { maxCases: 2000, maxAutomatonSteps: 100_000 };
+const states = [...API_RULES.map((apiRule) => [apiRule]), MESH];
+const joined = (parts: unknown[]): string => parts.flat(9).join('');
+
+/** The entry points that a tenant's objects, files or requests reach. */
+export const TARGETS: Record<string, Target> = {
+  parseManifests: {
+    samples: YAML,
+    ceiling: [400, 700],
+    call: (parts: unknown[]) => parseManifests(joined(parts)),
+  },
+  parseApiRule: { samples: API_RULES, ceiling: [20, 10], call: (input) => apiRules.parseApiRule(input) },
+  handleConversionReview: {
+    samples: API_RULES.map((apiRule) => [apiRule]),
+    ceiling: [20, 15],
+    call: (listed) =>
+      ['v1beta1', 'v2'].map((version) =>
+        apiRules.handleConversionReview({
+          request: { uid: 'u', desiredAPIVersion: `gateway.kyma-project.io/${version}`, objects: listed },
+        }),
+      ),
+  },
+  'the admission reviews': {
+    samples: API_RULES,
+    ceiling: [400, 10],
+    call: (object) => {
+      const review = { request: { uid: 'u', operation: 'UPDATE', object, oldObject: makeApiRule('v2') } };
+      return [apiRules.handleMutatingReview(review), apiRules.handleValidatingReview(review)];
+    },
+  },
+  validateApiRule: {
+    samples: API_RULES,
+    ceiling: [400, 40],
+    call: (input) => apiRules.validateApiRule(input, { objects }),
+  },
+  migrateApiRule: {
+    samples: API_RULES.slice(1),
+    ceiling: [500, 20],
+    call: (input) => apiRules.migrateApiRule(input, migration),
+  },
+  translateApiRule: {
+    samples: API_RULES,
+    ceiling: [1000, 120],
+    call: (input) => translateApiRule(input, { objects, emulate: '3.10' }),
+  },
+  planApiRule: {
+    samples: API_RULES,
+    ceiling: [1000, 120],
+    call: (input) => planApiRule(input, { objects, now }),
+  },
+  'createMesh and send': {
+    samples: states.map((given) => ({ given, request: REQUEST })),
+    ceiling: [400, 10],
+    call: ({ given, request }: { given: []; request: typeof REQUEST }) => {
+      const mesh = createMesh([...objects, ...given], { now });
+      return mesh.ok ? mesh.value.send(request) : mesh;
+    },
+  },
+  compareAccess: {
+    samples: states,
+    ceiling: [3000, 30],
+    call: (given: []) => compareAccess(objects, [...objects, ...given], { limits }),
+  },
+  listAccess: {
+    samples: states,
+    ceiling: [3000, 30],
+    call: (given: []) => listAccess([...objects, ...given], { limits }),
+  },
+  'createRbacAuthorizer and its questions': {
+    samples: [{ policy: RBAC, question: QUESTION }],
+    ceiling: [50, 30],
+    call: ({ policy, question }: { policy: []; question: typeof QUESTION }) => {
+      const created = authz.createRbacAuthorizer(policy);
+      if (!created.ok) return created;
+      const { value } = created;
+      return [
+        value.authorize(question),
+        authz.explainDecision(value, question),
+        authz.whoCan(value, question),
+        authz.whatCan(value, question.user),
+      ];
+    },
+  },
+  'compareRbac and findEscalationPaths': {
+    samples: [RBAC],
+    ceiling: [200, 100],
+    call: (policy: []) => {
+      const created = authz.createRbacAuthorizer(policy);
+      return [authz.compareRbac([], policy), created.ok && authz.findEscalationPaths(unwrap(created))];
+    },
+  },
+  projectCredentials: {
+    samples: [CREDENTIALS],
+    ceiling: [200, 20],
+    call: (credentials) => vcap.projectCredentials(JSON.stringify(credentials), { descriptor: true }),
+  },
+  'buildVcapServices and parseServices': {
+    samples: [[makeBinding({ name: 'db§', credentials: CREDENTIALS, tags: ['sql§'] })]],
+    ceiling: [200, 30],
+    call: (bindings) => {
+      const built = vcap.buildVcapServices(bindings, { platform: 'cf' });
+      return built.ok ? [built, vcap.parseServices(built.value.text)] : built;
+    },
+  },
+  parseInstanceCreate: {
+    samples: [
+      {
+        type: 'user-provided',
+        name: 'db§',
+        tags: ['a§'],
+        credentials: CREDENTIALS,
+        metadata: { labels: { 'a§': 'b§' } },
+        relationships: { space: { data: { guid: 's' } } },
+      },
+    ],
+    ceiling: [400, 20],
+    call: (body) => vcap.parseInstanceCreate(JSON.stringify(body)),
+  },
+};
