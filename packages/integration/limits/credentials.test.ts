@@ -152,6 +152,15 @@ describe("an app's services, together", () => {
       'maxDocumentBytes',
       () => vcap.parseServices({ 'a/type': fill('\0', NEAR_LIMIT) }),
     ],
+    [
+      'a descriptor that repeats a large file',
+      'maxDocumentBytes',
+      () =>
+        vcap.parseServices({
+          'a/type': fill('x', MiB),
+          'a/.metadata': JSON.stringify({ metaDataProperties: times(20_000, () => ({ name: 'type' })) }),
+        }),
+    ],
     ['a long path', 'maxDocumentBytes', () => vcap.parseServices(new Map([[fill('/'), '']]))],
     [
       'many files',

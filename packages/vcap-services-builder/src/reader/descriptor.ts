@@ -11,7 +11,10 @@ export interface Sorted {
   credentials: Member[];
 }
 
-/** Sorts the files as their descriptor says. A `.metadata` file that is no descriptor is a credential. */
+/**
+ * Sorts the files as their descriptor says. If it says nothing of credentials, they are the files that are left.
+ * A `.metadata` file that is no descriptor is a credential.
+ */
 export function readDescribed(
   directory: string,
   files: ReadonlyMap<string, string>,
@@ -28,12 +31,10 @@ export function readDescribed(
   if (!metadata && !credentials) return undefined;
   const report = createReporter(reading.diagnostics);
   const unread = new Set(files.keys());
-  // Each file is read once for each list, however often a descriptor names it.
   const read = (properties: readonly unknown[] = []): Member[] =>
-    [
-      ...new Map(properties.map((each) => [valueAt(each, ['sourceName']) || valueAt(each, ['name']), each])),
-    ].flatMap(([file, property]): Member[] => {
+    properties.flatMap((property): Member[] => {
       const name = valueAt(property, ['name']);
+      const file = valueAt(property, ['sourceName']) || name;
       const content = typeof file === 'string' ? files.get(file) : undefined;
       if (typeof name !== 'string' || typeof file !== 'string' || content === undefined) {
         const message = `The descriptor lists ${typeof file === 'string' ? quote(file) : 'a property'}, which has no readable file.`;
@@ -45,7 +46,8 @@ export function readDescribed(
         );
         return [];
       }
-      unread.delete(file);
+      // A descriptor can name one large file many times.
+      if (!unread.delete(file) && reading.budget.spend(content.length, 1)) return [];
       const isJson = valueAt(property, ['format']) === 'json';
       const value = isJson ? compact(content, reading) : undefined;
       if (isJson && value === undefined) {
@@ -56,14 +58,16 @@ export function readDescribed(
       return [[name, value ?? JSON.stringify(properties === metadata ? content.trim() : content)]];
     });
   const sorted = { metadata: read(metadata), credentials: read(credentials) };
-  for (const file of unread) {
-    if ([DESCRIPTOR, 'type', 'provider'].includes(file)) continue;
-    report.warning(
-      'key-dropped',
-      [directory, file],
-      `The descriptor does not list ${quote(file)}, so it is not read.`,
-      'List it there.',
-    );
+  for (const [file, content] of files) {
+    if (!unread.has(file) || [DESCRIPTOR, 'type', 'provider'].includes(file)) continue;
+    if (!credentials) sorted.credentials.push([file, JSON.stringify(content)]);
+    else
+      report.warning(
+        'key-dropped',
+        [directory, file],
+        `The descriptor does not list ${quote(file)}, so it is not read.`,
+        'List it there.',
+      );
   }
   return sorted;
 }

@@ -101,6 +101,16 @@ describe('reading', () => {
     });
   });
 
+  it('takes two fields from one file, and the other files as credentials if none are listed', () => {
+    const metaDataProperties = [{ name: 'plan' }, { name: 'label', sourceName: 'plan' }];
+    expect(
+      parseServices({ 'a/.metadata': JSON.stringify({ metaDataProperties }), 'a/plan': 'p', 'a/user': 'u' }),
+    ).toMatchObject({
+      value: [{ plan: 'p', label: 'p', credentialsJson: '{"user":"u"}' }],
+      diagnostics: [],
+    });
+  });
+
   it('reads on past an odd entry', () => {
     const result = parseServices('{"db":[{"name":"a","tags":"db"},7,{"name":"b"}]}');
     expect(result.value).toMatchObject([{ tags: ['db'] }, { name: 'b' }]);

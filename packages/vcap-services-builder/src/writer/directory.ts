@@ -16,8 +16,6 @@ export interface Directory {
   files: Map<string, string>;
 }
 
-type Property = { name: string; sourceName?: string; format: 'text' | 'json' };
-
 /** Lays the services out, each with a descriptor from which a reader gets all of it back. */
 export function toDirectories(
   entries: readonly Entry[],
@@ -54,13 +52,18 @@ function layOut(
   const kept = new Set<string>();
   for (const key of credentials.keys())
     if (key === 'type' ? ownType === type : isSecretKey(key) && names.claim(key)) kept.add(key);
-  const write = (name: string, json: string, file: string, isTrimmed: boolean): Property => {
+  const write = (name: string, json: string, file: string, isTrimmed: boolean): string => {
     const text = stringOf(json);
     // A file cannot hold half a surrogate pair, and JSON can.
-    const isText = text !== undefined && !/\p{Cs}/u.test(text) && !(isTrimmed && text !== text.trim());
+    const isText =
+      text !== undefined &&
+      !(json.includes('\\u') && /\p{Cs}/u.test(text)) &&
+      !(isTrimmed && text !== text.trim());
     files.set(file, isText ? text : json);
     const format = isText ? 'text' : 'json';
-    return file === name ? { name, format } : { name, sourceName: file, format };
+    // The name of a file needs no escapes.
+    const naming = file === name ? `"${name}"` : `${JSON.stringify(name)},"sourceName":"${file}"`;
+    return `{"name":${naming},"format":"${format}"}`;
   };
   const derive = (prefix: string, key: string): string =>
     names.derive(prefix + key.slice(0, 200).replace(/[^\w.-]/g, '_'));
@@ -77,7 +80,7 @@ function layOut(
       );
     }
     const property = write(key, json, file, false);
-    const expected = findBrokenRule(key, files.get(file) ?? '', property.format === 'text');
+    const expected = findBrokenRule(key, files.get(file) ?? '', json.startsWith('"'));
     if (expected) {
       const message = `servicebinding.io requires ${quote(key)} to be ${expected}, and that of ${quote(entry.name)} is not.`;
       report.warning(
@@ -89,7 +92,7 @@ function layOut(
     }
     return property;
   });
-  const metaDataProperties: Property[] = [{ name: 'type', format: 'text' }];
+  const metaDataProperties = ['{"name":"type","format":"text"}'];
   for (const [field, json] of entry.fields) {
     if (field !== 'type')
       metaDataProperties.push(
@@ -102,7 +105,13 @@ function layOut(
       );
   }
   reportLosses(entry, report);
-  return { type, files: files.set(DESCRIPTOR, JSON.stringify({ metaDataProperties, credentialProperties })) };
+  return {
+    type,
+    files: files.set(
+      DESCRIPTOR,
+      `{"metaDataProperties":[${metaDataProperties.join()}],"credentialProperties":[${credentialProperties.join()}]}`,
+    ),
+  };
 }
 
 const LOSSES: ReadonlyMap<string, string> = /* @__PURE__ */ new Map([

@@ -8,6 +8,7 @@ import {
   option,
   quote,
   type Reporter,
+  remember,
   setOwn,
   utf8Length,
 } from '@pureplane/core/internal';
@@ -54,13 +55,16 @@ export function writeSecrets(
         hint`Use a few lower-case letters, digits and "-" in ${option(name)}.`,
       );
   }
+  // Services of one offering share their descriptor, their tags and often a certificate.
+  const encoded = new Map<string, ReturnType<typeof encode>>();
   const secrets = directories.map(({ entry, name, type, files }) => {
     // `kubectl apply` removes a key that is gone from `data`, and not one that is gone from `stringData`.
     const data: Record<string, string> = {};
     let bytes = 0;
     for (const [key, content] of files) {
-      bytes += utf8Length(content);
-      setOwn(data, key, encodeBase64(content));
+      const { size, base64 } = remember(encoded, content, () => encode(content));
+      bytes += size;
+      setOwn(data, key, base64);
     }
     if (bytes > MAX_SECRET_BYTES) {
       const message = `The files of ${quote(entry.name)} take ${bytes} bytes, and a Secret holds ${MAX_SECRET_BYTES}.`;
@@ -86,4 +90,10 @@ export function writeSecrets(
     },
   }));
   return [...secrets, ...bindings];
+}
+
+function encode(content: string): { size: number; base64: string } {
+  const size = utf8Length(content);
+  // For ASCII, the platform's encoder gives the same in a fraction of the time.
+  return { size, base64: size === content.length ? btoa(content) : encodeBase64(content) };
 }
