@@ -1,3 +1,4 @@
+import { PathSieve } from '../model/path-sieve.js';
 import {
   ANY_SEGMENTS,
   expandPathTemplate,
@@ -30,11 +31,11 @@ function findConflicts(
   paths: readonly (readonly string[])[],
   hides: (earlier: readonly string[], later: readonly string[]) => boolean,
   applies: (earlier: number, method: HttpMethod) => boolean,
+  sieve?: PathSieve,
 ): PathConflict[] {
   return rules.flatMap(({ methods }, rule) => {
-    const hiding: number[] = [];
-    for (let earlier = 0; earlier < rule; earlier++)
-      if (hides(paths[earlier] ?? [], paths[rule] ?? [])) hiding.push(earlier);
+    const candidates = sieve?.before(rule) ?? Array.from({ length: rule }, (_, earlier) => earlier);
+    const hiding = candidates.filter((earlier) => hides(paths[earlier] ?? [], paths[rule] ?? []));
     if (hiding.length === 0) return [];
     return [...new Set(methods)].flatMap((method) => {
       const earlier = hiding.find((index) => applies(index, method));
@@ -53,6 +54,7 @@ export function findShadowedRules(rules: readonly Route[]): PathConflict[] {
     shadows,
     (earlier, method) =>
       methods[earlier]?.has(method) === true && !findMisplacedOperator(paths[earlier] ?? []),
+    new PathSieve(paths),
   );
 }
 
