@@ -149,7 +149,17 @@ export function connectionTo(
   const inherited = forPort(subset?.trafficPolicy)
     ? undefined
     : tlsOf(general, general?.spec.trafficPolicy, 'trafficPolicy');
-  const tls = tlsOf(owner, subset?.trafficPolicy, 'subsets') ?? inherited;
+  // Automatic mutual TLS is decided for each endpoint, and there an entry without `tls` does inherit it.
+  const outer = (policy: TrafficPolicy | undefined) =>
+    policy && (forPort(policy)?.tls ? policy : { ...policy, portLevelSettings: [] });
+  const ofEndpoints =
+    tlsOf(owner, outer(subset?.trafficPolicy), 'subsets') ??
+    tlsOf(general, outer(general?.spec.trafficPolicy), 'trafficPolicy');
+  const plain =
+    ofEndpoints && ofEndpoints.mode !== 'ISTIO_MUTUAL'
+      ? { ...ofEndpoints, mode: 'DISABLE' as const }
+      : undefined;
+  const tls = tlsOf(owner, subset?.trafficPolicy, 'subsets') ?? inherited ?? plain;
   if (tls?.mode === 'SIMPLE' || tls?.mode === 'MUTUAL') {
     const unknown = `whether the workload takes the TLS that ${formatRef(tls.source.resource.ref)} starts in mode ${quote(tls.mode)}`;
     doubts.push({ unknown, source: tls.source });

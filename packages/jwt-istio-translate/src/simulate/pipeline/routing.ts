@@ -23,6 +23,11 @@ export function selectRoute(table: RouteTable, facts: Facts): Route | Outcome {
     if (isUnknown(matches)) return undetermined(matches, route.source);
     if (matches) return route;
   }
+  // Istio drops a VirtualService that has no route for the caller's labels, and the Service then answers.
+  const [first, ...others] = table.routes.map(({ conditions }) =>
+    conditions.find(({ field }) => field === 'sourceLabels'),
+  );
+  if (first?.on === 'unread' && others.every(Boolean)) return undetermined(first.doubt);
   return answer(
     'gateway',
     404,

@@ -57,11 +57,11 @@ function claimAsHeader(value: unknown): string[] {
 /** Envoy writes the other parameters anew, in the order of their names. */
 function withoutParameter(query: string, name: string): string {
   const pairs = query
-    .slice(1)
+    .replace(/^\?|&$/g, '')
     .split('&')
     .map((pair) => (pair.includes('=') ? pair : `${pair}=`))
     .map((pair) => ({ pair, key: pair.slice(0, pair.indexOf('=')) }))
-    .filter(({ key, pair }) => key !== name && pair !== '=')
+    .filter(({ key }) => key !== name)
     .sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key));
   return pairs.length > 0 ? `?${pairs.map(({ pair }) => pair).join('&')}` : '';
 }
