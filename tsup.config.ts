@@ -15,6 +15,18 @@ const entries = Object.values(manifest.exports).flatMap((target) =>
   typeof target === 'string' ? [] : [target.default.slice('./dist/'.length, -'.js'.length)],
 );
 
+// These import a library that bundlers cannot shake out. In a chunk of its own, it is dropped where it is not used.
+const SEPARATE = ['core/plans/actions', 'core/plans/pointer', 'apirule-convert/cluster/config-maps'].flatMap(
+  (module) => {
+    const prefix = `${manifest.name.replace('@pureplane/', '')}/`;
+    if (manifest.name === 'pureplane') return [module];
+    return module.startsWith(prefix) ? [module.slice(prefix.length)] : [];
+  },
+);
+
+const withSources = (names: string[]): Record<string, string> =>
+  Object.fromEntries(names.map((name) => [name, sourceOf(name)]));
+
 /** Whatever is bundled has its licence shipped with it, in a file beside the bundle. */
 function withLicenses(file: string): Options {
   const folders = new Set<string>();
@@ -47,8 +59,8 @@ function withLicenses(file: string): Options {
 // put tslib's helpers on the global object.
 const library: Options = {
   ...withLicenses('dist/THIRD-PARTY-LICENSES.txt'),
-  entry: Object.fromEntries(entries.map((entry) => [entry, sourceOf(entry)])),
-  dts: true,
+  entry: withSources([...entries, ...SEPARATE]),
+  dts: { entry: withSources(entries) },
 };
 
 // The command bundles all that it uses, since loading hundreds of small modules would take most of a run.

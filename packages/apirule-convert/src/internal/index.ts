@@ -5,9 +5,6 @@ export { jwtToggleOf, readYaml } from '../cluster/config-maps.js';
 export {
   defaultDomainOf,
   defaultGatewayOf,
-  expandHost,
-  expandLegacyHost,
-  findGateway,
 } from '../cluster/gateways.js';
 export { resolveHosts } from '../cluster/hosts.js';
 export { checkSidecars, hasSidecar } from '../cluster/sidecar.js';
@@ -19,7 +16,7 @@ export {
   readJwtConfig,
   readMutatorConfig,
 } from '../model/handler-config.js';
-export { apiRuleKeyOf, isOwnedBy, namespaceOf, ownerKeyOf } from '../model/ownership.js';
+export { apiRuleKeyOf, namespaceOf, ownerKeyOf } from '../model/ownership.js';
 export { ANY_TEXT, expandRegex, isGlob, LOOSE_DOT } from '../model/path-regex.js';
 export {
   expandPathTemplate,
