@@ -90,6 +90,14 @@ it.each([
 });
 
 it.each([
+  ['ok', 'long paths that differ only at the end', (index) => `${'/a'.repeat(200)}/${index}/.*`],
+  ['ok', 'paths and a catch-all', (index) => (index < 999 ? `/api/${index}/[^/]+` : '/.*')],
+  ['maxWork', 'paths that overlap crosswise', (index) => (index % 2 ? `/[^/]+/a${index}` : `/b${index}/.*`)],
+])('answers %s to the migration of a thousand %s', (outcome, _, pathOf) => {
+  expect(outcomeOf(migrateApiRule(legacy(...times(1000, pathOf))))).toBe(outcome);
+});
+
+it.each([
   ['a pattern that would backtrack', '/(a+)+b', `/${fill('a', 50_000)}`, 404],
   ['a huge path', '/.*', fill('/..'), 431],
 ])('answers a request with %s', async (_, pattern, path, status) => {

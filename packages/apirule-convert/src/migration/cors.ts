@@ -4,7 +4,7 @@ import { parseSchemaDuration, wholeSeconds } from '../schema/duration.js';
 import type { CorsPolicy, SpecV1beta1 } from '../schema/types.js';
 import { isAtLeastAsStrict } from './access.js';
 import type { Migration } from './options.js';
-import { blocks, type Entry } from './order.js';
+import { blocks, type Entry, isNear } from './order.js';
 import type { Source } from './sources.js';
 
 /** The CORS policy for v2. */
@@ -62,7 +62,7 @@ export function addPreflights(
   const hasOptions = ({ methods }: Entry | Source): boolean => methods.includes('OPTIONS');
   entries.forEach((entry, index) => {
     if (hasOptions(entry)) return;
-    const answering = entries.slice(0, index).filter(hasOptions);
+    const answering = entries.slice(0, index).filter((other) => isNear(entry, other) && hasOptions(other));
     const overlaps = (shape: readonly string[]): boolean => templatesOverlap(shape, entry.shape);
     const isAnswered = (shape: readonly string[]): boolean =>
       answering.some((other) => templateCovers(other.shape, shape));
@@ -70,9 +70,13 @@ export function addPreflights(
     const takesFromOthers =
       entries
         .slice(index + 1)
-        .some((other) => hasOptions(other) && (overlaps(other.shape) || blocks(entry, other))) ||
+        .some(
+          (other) =>
+            isNear(entry, other) && hasOptions(other) && (overlaps(other.shape) || blocks(entry, other)),
+        ) ||
       sources.some(
         (other) =>
+          (other.lost.length > 0 || entry.source.near.has(other)) &&
           !isAtLeastAsStrict(entry.source.access, other.access) &&
           (other.lost.length > 0 || other.shapes.some((shape) => overlaps(shape) && !isAnswered(shape))),
       );

@@ -16,6 +16,7 @@ import {
   quote,
   type Reporter,
   resolveLimits,
+  WorkBudget,
 } from '@pureplane/core/internal';
 import { readCluster } from '../cluster/cluster.js';
 import type { ApiRuleCode } from '../codes.js';
@@ -38,6 +39,7 @@ import { assemble, isV2Family, originalVersionOf } from '../schema/versions.js';
 import { checkApiRule } from '../validation/check.js';
 import { checkNeighbours } from '../validation/deployment.js';
 import { inferJwtHandler, statedHandlerOf } from './jwt-handler.js';
+import { linkNearRules } from './nearness.js';
 import type { MigrateApiRuleOptions, Migration } from './options.js';
 import { MIGRATE_OPTIONS } from './options.js';
 import { migrateRule } from './sources.js';
@@ -165,6 +167,11 @@ function draftSpec(
       ...limitExceeded('The number of migrated rules', 'maxRules', limits, ['spec', 'rules']),
       object: refOf(legacy),
     });
+    return undefined;
+  }
+  const budget = new WorkBudget(limits);
+  if (!linkNearRules(sources, budget)) {
+    diagnostics.push({ ...budget.refusal('Ordering the rules', ['spec', 'rules']), object: refOf(legacy) });
     return undefined;
   }
   const migrated = migrateRules(sources, migration);

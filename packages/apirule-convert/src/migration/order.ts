@@ -15,6 +15,11 @@ export interface Entry {
   methods: HttpMethod[];
 }
 
+/** Whether two rules may share a path. It is much quicker than finding out. */
+export function isNear(a: Entry, b: Entry): boolean {
+  return a.source.near.has(b.source);
+}
+
 /** Whether `later` may not follow `earlier` on a shared method, for us or for upstream's controller. */
 export function blocks(earlier: Entry, later: Entry): boolean {
   return (
@@ -54,6 +59,7 @@ export function orderEntries(
       const entry: Entry = { source, path, shape: source.shapes[index] ?? [], methods: source.methods };
       const obstacles = placed.filter(
         (other) =>
+          isNear(entry, other) &&
           shareMethod(other, entry) &&
           (blocks(other, entry) ||
             (overruled.has(`${other.source.index} ${source.index}`) &&
@@ -79,7 +85,10 @@ function placeAhead(entry: Entry, obstacle: Entry, placed: Entry[], { options, r
   const position = placed.indexOf(obstacle);
   const passed = placed
     .slice(position)
-    .filter((other) => shareMethod(other, entry) && templatesOverlap(other.shape, entry.shape));
+    .filter(
+      (other) =>
+        isNear(entry, other) && shareMethod(other, entry) && templatesOverlap(other.shape, entry.shape),
+    );
   const stricter = passed.find((other) => !isAtLeastAsStrict(source.access, other.source.access));
   const isHidden = templateCovers(obstacle.shape, entry.shape);
   const subject = `${entry.methods.join(', ')} ${quote(entry.path)}`;
@@ -132,6 +141,7 @@ export function checkUpstreamOrder(entries: readonly Entry[], { report }: Migrat
     const exposed = entries.find(
       (other, position) =>
         position < index &&
+        isNear(entry, other) &&
         (other.path === '/' || position > stop) &&
         shareMethod(other, entry) &&
         templatesOverlap(other.shape, entry.shape) &&

@@ -2,8 +2,8 @@ import { hint, option, quote } from '@pureplane/core/internal';
 import { templateCovers, templatesOverlap } from '../model/path-template.js';
 import type { HttpMethod } from '../schema/types.js';
 import { isAtLeastAsStrict, isClosed } from './access.js';
+import { mayTakeLostPaths } from './nearness.js';
 import type { Migration } from './options.js';
-import { mayStartWith } from './paths.js';
 import type { Source } from './sources.js';
 
 // v2 lets the first matching rule decide. v1beta1 did not always: these checks find the requests that a rule
@@ -18,12 +18,6 @@ export function shareMethod(
   b: { readonly methods: readonly HttpMethod[] },
 ): boolean {
   return a.methods.some((method) => b.methods.includes(method));
-}
-
-function mayTakeLostPaths(taker: Source, { lost, templates }: Source): boolean {
-  return lost.some((start) =>
-    taker.templates.some((template) => !templates.includes(template) && mayStartWith(template, start)),
-  );
 }
 
 function pathsMayOverlap(a: Source, b: Source): boolean {
@@ -50,8 +44,13 @@ export function checkOverlaps(sources: readonly Source[], migration: Migration):
   const { options, report } = migration;
   const overruled = new Set<string>();
   sources.forEach((source, index) => {
-    const wasCaptured = isCaptured(source, sources.slice(0, index), migration);
-    const rivals = sources.filter(
+    const near = [...source.near].sort((a, b) => a.index - b.index);
+    const wasCaptured = isCaptured(
+      source,
+      near.filter((other) => other.index < index),
+      migration,
+    );
+    const rivals = near.filter(
       (other) => other !== source && shareMethod(source, other) && pathsMayOverlap(source, other),
     );
     const stricter = rivals.filter((other) => !isAtLeastAsStrict(source.access, other.access));

@@ -62,21 +62,23 @@ export function rewritePath(expression: string, handler: JwtHandler = 'ory'): Re
     return undefined;
   // No request has an empty path.
   for (const atoms of alternatives.filter(({ length }) => length > 0)) {
-    let paths = [''];
-    for (const index of atoms.keys()) {
-      const [texts, isExact] = rewriteAtom(atoms, index);
-      if (!isExact) lost.add(literalStart(atoms));
-      paths = paths.flatMap((path) => texts.map((text) => path + text));
-    }
+    const parts = atoms.map((_, index) => rewriteAtom(atoms, index));
+    if (parts.some(([, isExact]) => !isExact)) lost.add(literalStart(atoms));
+    // Only the last atom has more than one text.
+    const start = parts
+      .slice(0, -1)
+      .map(([texts]) => texts[0])
+      .join('');
+    const paths = parts.at(-1)?.[0].map((text) => start + text) ?? [];
     for (const path of paths) templates.add(path);
   }
   const found = [...templates];
   if (found.length === 0 || !found.every(isTemplate)) return undefined;
-  const isRedundant = (path: string): boolean =>
-    found.some(
-      (other) => other !== path && templateCovers(parsePathTemplate(other), parsePathTemplate(path)),
-    );
-  return { templates: found.filter((path) => !isRedundant(path)), lost: [...lost] };
+  const shapes = found.map(parsePathTemplate);
+  const isRedundant = shapes.map((shape) =>
+    shapes.some((other) => other !== shape && templateCovers(other, shape)),
+  );
+  return { templates: found.filter((_, index) => !isRedundant[index]), lost: [...lost] };
 }
 
 function literalStart(atoms: readonly Atom[]): string {
@@ -86,6 +88,8 @@ function literalStart(atoms: readonly Atom[]): string {
 
 /** Whether a template may match a path that starts with `start`. In doubt it says yes. */
 export function mayStartWith(template: string, start: string): boolean {
-  const [literal = ''] = template.split('{', 1);
-  return literal.startsWith(start) || (literal !== template && start.startsWith(literal));
+  const operator = template.indexOf('{');
+  if (operator < 0) return template.startsWith(start);
+  const length = Math.min(operator, start.length);
+  return template.slice(0, length) === start.slice(0, length);
 }

@@ -18,6 +18,8 @@ export interface Source extends Behaviour, RewrittenPath {
   readonly enforcer: Enforcer;
   /** The segments of each template. */
   readonly shapes: string[][];
+  /** The rules that may share a path with this one, itself included. `linkNearRules` fills it in. */
+  readonly near: Set<Source>;
 }
 
 function enforcerOf({ accessStrategies }: RuleV1beta1, { jwtHandler }: Migration): Enforcer {
@@ -54,6 +56,7 @@ export function migrateRule(rule: RuleV1beta1, index: number, migration: Migrati
       rule,
       methods,
       enforcer,
+      near: new Set(),
       shapes: path.templates.map(parsePathTemplate),
       ...path,
       ...behaviour,

@@ -1,7 +1,7 @@
 import { samplePath, templateCovers, templatesOverlap } from '../model/path-template.js';
 import type { HttpMethod } from '../schema/types.js';
 import type { Migration } from './options.js';
-import type { Entry } from './order.js';
+import { type Entry, isNear } from './order.js';
 import type { Source } from './sources.js';
 
 /** The overlapping templates of a rule that are tried. More would make the work cubic. */
@@ -26,16 +26,13 @@ function wasServed(method: HttpMethod, matching: readonly Source[], { jwtHandler
 }
 
 /** Warns of each rule that serves requests in v2 which other rules kept from it in v1beta1. */
-export function checkWidening(
-  entries: readonly Entry[],
-  sources: readonly Source[],
-  migration: Migration,
-): void {
+export function checkWidening(entries: readonly Entry[], migration: Migration): void {
   const widened = new Set<Source>();
   for (const entry of entries) {
-    const rivals = sources.filter(({ shapes }) =>
-      shapes.some((shape) => templatesOverlap(shape, entry.shape)),
-    );
+    const near = entries.filter((other) => isNear(entry, other));
+    const rivals = [...entry.source.near]
+      .sort((a, b) => a.index - b.index)
+      .filter(({ shapes }) => shapes.some((shape) => templatesOverlap(shape, entry.shape)));
     if (rivals.length < 2 || widened.has(entry.source)) continue;
     const others = rivals
       .flatMap(({ shapes }) => shapes)
@@ -43,7 +40,7 @@ export function checkWidening(
     const isWider = [entry.shape, ...others.slice(0, MOST_RIVALS)].some((other) => {
       const path = samplePath(entry.shape, other);
       const matching = rivals.filter(({ shapes }) => shapes.some((shape) => templateCovers(shape, path)));
-      const taking = entries.filter(({ shape }) => templateCovers(shape, path));
+      const taking = near.filter(({ shape }) => templateCovers(shape, path));
       return entry.methods.some(
         (method) =>
           taking.find(({ methods }) => methods.includes(method)) === entry &&

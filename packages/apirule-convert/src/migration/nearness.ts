@@ -1,0 +1,40 @@
+import type { WorkBudget } from '@pureplane/core/internal';
+import { PathSieve } from '../model/path-sieve.js';
+import { mayStartWith } from './paths.js';
+import type { Source } from './sources.js';
+
+/** The work of all the checks on two templates that may overlap, for each of their segments and apart from those. */
+const [WORK_PER_SEGMENT, WORK_PER_PAIR] = [20, 300];
+
+/** Whether a rule's templates may match paths that another's expression matched and its templates do not. */
+export function mayTakeLostPaths(taker: Source, { lost, templates }: Source): boolean {
+  return lost.some((start) =>
+    taker.templates.some((template) => mayStartWith(template, start) && !templates.includes(template)),
+  );
+}
+
+/**
+ * Fills in each rule's `near`, so that no later check compares rules which have nothing to do with one another.
+ * It charges the work of those checks, and says whether the budget allows them.
+ */
+export function linkNearRules(sources: readonly Source[], budget: WorkBudget): boolean {
+  const link = (a: Source, b: Source, segments: number): boolean => {
+    a.near.add(b);
+    b.near.add(a);
+    return budget.charge(WORK_PER_PAIR + WORK_PER_SEGMENT * segments);
+  };
+  const templates = sources.flatMap((source) => source.shapes.map((shape) => ({ source, shape })));
+  const sieve = new PathSieve(templates.map(({ shape }) => shape));
+  for (const [index, { source, shape }] of templates.entries()) {
+    source.near.add(source);
+    for (const other of sieve.before(index).flatMap((earlier) => templates[earlier] ?? []))
+      if (!link(source, other.source, shape.length + other.shape.length)) return false;
+  }
+  for (const loser of sources.filter(({ lost }) => lost.length > 0)) {
+    const segments = loser.shapes.reduce((sum, { length }) => sum + length, 0);
+    if (!budget.charge(templates.length * (loser.lost.length + segments / 8))) return false;
+    for (const taker of sources)
+      if (mayTakeLostPaths(taker, loser) && !link(taker, loser, segments)) return false;
+  }
+  return true;
+}
