@@ -9,5 +9,4 @@ const host = processHost((env.npm_lifecycle_event === 'cli' && env.INIT_CWD) || 
 // pnpm passes on the `--` that npm needs.
 const args = process.argv.slice(process.argv[2] === '--' ? 3 : 2);
 
-if (args.length > 0) process.exitCode = await run(args, host);
-else await runDemo(host);
+process.exitCode = await (args.length > 0 ? run(args, host) : runDemo(host));
