@@ -14,7 +14,7 @@ it('the demo shows the main jobs within two screens of 45 lines', async () => {
 });
 
 const readme = readFileSync(new URL('../../../README.md', import.meta.url), 'utf8');
-const shown = [...readme.matchAll(/```console\n\$ pureplane (.*)\n([^]*?)```/g)].map((match) =>
+const shown = [...readme.matchAll(/```console\n\$ pureplane (.*)\n([\s\S]*?)```/g)].map((match) =>
   match.slice(1),
 );
 

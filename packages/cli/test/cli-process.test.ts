@@ -30,7 +30,7 @@ async function finish(child) {
 it('runs the demo', async () => {
   expect(await finish(start('demo', []))).toEqual({
     code: 0,
-    stdout: expect.stringContaining('3. kcp'),
+    stdout: expect.stringContaining('4. Why did kcp'),
     stderr: '',
   });
 });
