@@ -86,3 +86,14 @@ it('adds companions to the file of their APIRule', async () => {
     /\n---\napiVersion: security.istio.io\/v1\nkind: AuthorizationPolicy\n.*cluster.local\/ns\/demo\/\*/s,
   );
 });
+
+it('writes nothing while a companion that was asked for cannot be made', async () => {
+  const cwd = folderWith({ 'shop.yaml': shop });
+  const command = 'migrate --write --companions --in-cluster-callers cluster.local/ns/demo/* .';
+  expect(await cli(command, '', { cwd })).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('0 of 1 migrated'),
+    stderr: expect.stringContaining('companion-not-written'),
+  });
+  expect(textOf(cwd, 'shop.yaml')).toBe(shop);
+});

@@ -26,7 +26,8 @@ function processorTime(): number {
   return user + system;
 }
 
-async function timeCalls(work: () => unknown, calls: number): Promise<number> {
+/** The microseconds that some calls take. By itself it suits only work that takes seconds. */
+export async function timeCalls(work: () => unknown, calls: number): Promise<number> {
   const start = processorTime();
   for (let call = 0; call < calls; call++) {
     const result = work();

@@ -37,7 +37,7 @@ export interface ApiRuleOutcome {
   readonly file: string;
   readonly position: Position;
   readonly object: ObjectRef;
-  /** One that is `held-back` could be migrated, but its file or a patch for it could not. */
+  /** One that is `held-back` could be migrated, but its file, a patch for it or a companion could not. */
   readonly status: 'migrated' | 'unchanged' | 'held-back' | 'failed';
   /** For each old rule, the indices of the new rules that it became. */
   readonly ruleMap?: readonly (readonly number[])[];

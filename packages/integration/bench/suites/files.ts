@@ -4,7 +4,7 @@ import { parseManifests, stringifyManifests } from '@pureplane/core/manifests';
 import { migrateRepository } from '@pureplane/jwt-istio-translate/repository';
 import { makePod, makeService } from '@pureplane/jwt-istio-translate/testing';
 import { loadAll } from 'js-yaml';
-import { type Row, ratio, type Suite } from '../measure.js';
+import { formatDuration, type Row, ratio, type Suite, timeCalls } from '../measure.js';
 
 /** The manifests of one app. */
 function app(index: number): string {
@@ -24,14 +24,22 @@ function reading(): Promise<Row> {
   return ratio('read 9,000 objects in YAML', '× js-yaml', 1.5, read, () => loadAll(text));
 }
 
-function migration(count: number): () => unknown {
+function migrate(count: number): Promise<number> {
   const files = Array.from({ length: count }, (_, index) => ({ path: `${index}.yaml`, text: app(index) }));
-  return () => {
+  return timeCalls(() => {
     if (unwrap(migrateRepository(files)).files.length !== count) throw new Error('A file was not migrated.');
+  }, 1);
+}
+
+async function migration(): Promise<Row> {
+  const [, few, many] = [await migrate(200), await migrate(200), await migrate(2000)];
+  return {
+    work: 'migrate a repository',
+    unit: '× time, 2,000 files against 200',
+    figure: many / few,
+    target: { atMost: 12 },
+    detail: `${formatDuration(many)} against ${formatDuration(few)}`,
   };
 }
 
-export const suite: Suite = async () => [
-  await reading(),
-  await ratio('migrate a repository', '× time, 2,000 files against 200', 12, migration(2000), migration(200)),
-];
+export const suite: Suite = async () => [await reading(), await migration()];

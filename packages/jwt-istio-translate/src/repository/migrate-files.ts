@@ -7,7 +7,14 @@ import {
   type SourceFile,
 } from '@pureplane/apirule-convert/edit';
 import { readCluster, statedHandlerOf } from '@pureplane/apirule-convert/internal';
-import { type Diagnostic, type KubernetesObject, type NewObject, type Result, unwrap } from '@pureplane/core';
+import {
+  type Diagnostic,
+  hasErrors,
+  type KubernetesObject,
+  type NewObject,
+  type Result,
+  unwrap,
+} from '@pureplane/core';
 import { append, readObjects, resolveLimits, succeed } from '@pureplane/core/internal';
 import { type ManifestCode, parseManifests, stringifyManifests } from '@pureplane/core/manifests';
 import { ANY_KIND } from './assume.js';
@@ -29,6 +36,7 @@ export interface RepositoryMigration {
 /**
  * Migrates the APIRules in a repository's files, with their kustomize patches, and reviews each as `migrateApiRules`
  * does. The files' other objects count as the cluster's. A companion is added to the file of its APIRule.
+ * If one that was asked for cannot be made, no file changes.
  *
  * @example
  * const { files, apiRules } = unwrap(migrateRepository(sources, { companions: true }));
@@ -75,6 +83,13 @@ export function migrateRepository(
     }));
     return { ...outcome, ...review, diagnostics: [...outcome.diagnostics, ...placed] };
   });
+  // A second run would find v2 APIRules, and so never write the companions that this one could not.
+  if (reviews.value.some((review) => review && hasErrors(review.diagnostics))) {
+    const held = reviewed.map((each) =>
+      each.status === 'migrated' ? { ...each, status: 'held-back' as const } : each,
+    );
+    return succeed({ files: [], apiRules: held, patches }, given.diagnostics);
+  }
   return succeed(
     { files: withCompanions(edit.value.files, reviewed), apiRules: reviewed, patches },
     given.diagnostics,

@@ -16,7 +16,7 @@ export interface Outcome extends Place {
 const STATUS = {
   migrated: 'migrated',
   unchanged: 'is v2 already',
-  'held-back': 'is held back with its file',
+  'held-back': 'is held back until the errors below are settled',
   failed: 'needs a decision',
 };
 /** The warnings that are about one APIRule's access or its neighbours, and so are told one by one. */
