@@ -132,3 +132,9 @@ it('compares one edit among 2,000 APIRules', () => {
     true,
   ]);
 });
+
+it('compares 300 scoped rules exhaustively', () => {
+  const rules = (scope) => times(300, (index) => scoped(`/api/part${index}/{**}`, `${scope}${index}`));
+  const { changes, exhaustive } = unwrap(compareAccess([v2(rules('old'))], [v2(rules('new'))]));
+  expect([changes.filter(({ kind }) => kind === 'wider').length, exhaustive]).toEqual([300, true]);
+});

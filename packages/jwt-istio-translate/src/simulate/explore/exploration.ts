@@ -109,7 +109,8 @@ export class Exploration {
       reportGap({ unknown, source: resource && { resource, path: ['data', 'mesh'] } });
     }
     this.classes = new PathClasses(dividers, { preferred: named, others: own }, modes, splitter);
-    this.spendSteps(this.classes.paths.length * (own.length + named.length));
+    // To name the classes, each is tested against each pattern.
+    this.spendSteps(this.classes.paths.length * new Set([...own, ...named].map(({ source }) => source)).size);
     for (const [side, model] of isWhole ? models.entries() : []) {
       const keys = this.classes.keysFor(sides[side] ?? dividers);
       const alike = new Map<string, Alike>();
