@@ -26,6 +26,11 @@ export class WorkBudget {
     return !this.isExhausted;
   }
 
+  /** Charges for results as JSON. They may share a long text, which whoever prints them pays for each time. */
+  chargeOutput(results: readonly object[]): boolean {
+    return !this.isExhausted && results.every((result) => this.charge(JSON.stringify(result).length / 4));
+  }
+
   /** The refusal of an exhausted call. `what` opens the sentence, such as `Ordering the rules`. */
   refusal(what: string, path: FieldPath = []): Diagnostic<'limit-exceeded'> {
     return limitExceeded(what, 'maxWork', this.limits, path);

@@ -106,3 +106,9 @@ it('reviews an ordinary cluster in which 10,000 users are admins of their own na
     ),
   ).toEqual([]);
 });
+
+it('gives up on a comparison whose changes would each repeat a very long name', () => {
+  const rules = times(2000, (at) => ({ verbs: [`v${at}`], resources: [`r${at}`] }));
+  const binding = makeBinding({ name: 'b', clusterRole: 'r', groups: ['g'.repeat(60_000)] });
+  expect(outcomeOf(authz.compareRbac([], [makeRole({ name: 'r', rules }), binding]))).toBe('maxWork');
+});

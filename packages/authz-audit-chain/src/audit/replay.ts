@@ -120,7 +120,7 @@ export function replayAuditLog(
   const finish = (): Result<Replay, AuthzCode> => {
     const budget = new WorkBudget(limits);
     const unused = usage?.findUnused(authorizer, budget);
-    if (budget.isExhausted) return fail([budget.refusal('Finding the unused grants')]);
+    if (!budget.chargeOutput(unused ?? [])) return fail([budget.refusal('Finding the unused grants')]);
     return succeed(
       { replayed, flips: [...flips.values()], ...(unused && { unused }) },
       tally.toDiagnostics(),

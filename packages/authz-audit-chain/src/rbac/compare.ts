@@ -233,7 +233,7 @@ export function compareRbac(
     new Surplus(base.value, head.value, budget),
   ];
   const changes = [...gained.changes('wider'), ...lost.changes('narrower')];
-  if (budget.isExhausted) return fail([budget.refusal('Comparing the policies'), ...diagnostics]);
+  if (!budget.chargeOutput(changes)) return fail([budget.refusal('Comparing the policies'), ...diagnostics]);
   if ([base, head].some(({ value }) => value.store.aggregation.isPastLimit))
     return fail([limitExceeded('Aggregation', 'maxAggregationSteps', limits)]);
   const unresolved = new Map(

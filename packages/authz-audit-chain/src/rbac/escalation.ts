@@ -130,7 +130,7 @@ export function findEscalationPaths(
     .filter(([, { isReached, tenures }]) => isReached && tenures.length > 0)
     .sort(([a], [b]) => compareUtf8(a, b))
     .flatMap(([, vertex]) => (vertex.subject ? pathOf(vertex, vertex.subject, budget) : []));
-  if (budget.isExhausted) return fail([budget.refusal('The search for paths')]);
+  if (!budget.chargeOutput(paths)) return fail([budget.refusal('The search for paths')]);
   const stores = policies.flatMap(({ layout }) => layout.roles.map(({ store }) => store));
   if (stores.some(({ aggregation }) => aggregation.isPastLimit))
     return fail([limitExceeded('Aggregation', 'maxAggregationSteps', limits)]);
