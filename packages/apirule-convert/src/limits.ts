@@ -12,6 +12,12 @@ export interface ApiRuleLimits extends Limits {
   maxSpecLength: number;
   /** Comparisons of two paths in one translation. Each 32 characters count as one more. */
   maxPathComparisons: number;
+  /** Objects that one APIRule becomes. Like the next two, it is held against an estimate that errs upwards. */
+  maxOutputObjects: number;
+  /** Bytes of JSON in the largest of them. The default is what etcd stores. */
+  maxObjectBytes: number;
+  /** Bytes of JSON in all of them. */
+  maxOutputBytes: number;
 }
 
 /** The limits in force unless a caller overrides them. */
@@ -21,6 +27,9 @@ export const DEFAULT_APIRULE_LIMITS: Readonly<ApiRuleLimits> = /* @__PURE__ */ O
   maxPathLength: 2048,
   maxSpecLength: 512 * 1024,
   maxPathComparisons: 4_000_000,
+  maxOutputObjects: 10_000,
+  maxObjectBytes: 1_572_864,
+  maxOutputBytes: 67_108_864,
 });
 
 /** The refusal for an APIRule with too many rules, too long a path or too large a spec. */

@@ -86,7 +86,39 @@ it.each([
   ['templates', () => v2(times(1000, (index) => open(`${'/{*}'.repeat(100)}/${index}`)))],
   ['alternatives', () => legacy(...times(1000, (index) => `/(a|b)(c|d)(e|f)(g|h)(i|j)${index}/.*`))],
 ])('gives up ordering a thousand %s', (_, make) => {
-  expect(outcomeOf(translate(make(), { jwtHandler: 'istio' }))).toBe('maxPathComparisons');
+  const limits = { maxObjectBytes: 64 * MiB, maxOutputBytes: 4096 * MiB };
+  expect(outcomeOf(translate(make(), { jwtHandler: 'istio', limits }))).toBe('maxPathComparisons');
+});
+
+it.each([
+  ['long paths', 'maxObjectBytes', () => v2(times(1000, (index) => open(`/{**}${'/'.repeat(460)}${index}`)))],
+  [
+    'many origins on many routes',
+    'maxObjectBytes',
+    () =>
+      makeApiRule('v2', {
+        spec: {
+          corsPolicy: { allowOrigins: times(15_000, (index) => ({ exact: `o${index}` })) },
+          rules: times(1000, (index) => open(`/${index}`)),
+        },
+      }),
+  ],
+  [
+    'many issuers in many policies',
+    'maxOutputBytes',
+    () => {
+      const jwt = {
+        authentications: times(3000, (index) => ({
+          ...authentications[0],
+          issuer: `https://id.example.com/${index}`,
+        })),
+        authorizations: times(3000, (index) => ({ requiredScopes: [`s${index}`] })),
+      };
+      return v2([{ path: '/', methods: ['GET'], jwt }]);
+    },
+  ],
+])('refuses a small APIRule with %s for %s, in validation as in translation', (_, limit, make) => {
+  expect([validateApiRule(make()), translate(make())].map(outcomeOf)).toEqual([limit, limit]);
 });
 
 it.each([
@@ -94,7 +126,9 @@ it.each([
   ['ok', 'paths and a catch-all', (index) => (index < 999 ? `/api/${index}/[^/]+` : '/.*')],
   ['maxWork', 'paths that overlap crosswise', (index) => (index % 2 ? `/[^/]+/a${index}` : `/b${index}/.*`)],
 ])('answers %s to the migration of a thousand %s', (outcome, _, pathOf) => {
-  expect(outcomeOf(migrateApiRule(legacy(...times(1000, pathOf))))).toBe(outcome);
+  // In v2, each rule's policy lists all the paths before it.
+  const limits = { maxOutputBytes: 4096 * MiB };
+  expect(outcomeOf(migrateApiRule(legacy(...times(1000, pathOf)), { limits }))).toBe(outcome);
 });
 
 it.each([

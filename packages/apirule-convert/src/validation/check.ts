@@ -7,6 +7,7 @@ import { pathFromV1beta1 } from '../model/field-paths.js';
 import type { ApiRule, JwtHandler } from '../schema/types.js';
 import { originalVersionOf, versionOf } from '../schema/versions.js';
 import { Findings, type ValidationDiagnostic } from './findings.js';
+import { findOutputLimitFault } from './output-size.js';
 import { checkV1beta1 } from './v1beta1.js';
 import { checkV2, type PathConflictTest } from './v2.js';
 
@@ -32,7 +33,7 @@ export function checkApiRule(
   // v1beta2 has no checks of its own: it is checked in the v1beta1 form in which it was stored.
   const isV1beta2 = originalVersionOf(apiRule) === 'v1beta2';
   const original = isV1beta2 ? toVersion(apiRule, 'v1beta1', limits) : toOriginalVersion(apiRule, limits);
-  const tooLarge = findRuleLimitFault(original, limits);
+  const tooLarge = findRuleLimitFault(original, limits) ?? findOutputLimitFault(original, limits);
   if (tooLarge) return [tooLarge];
   const findings = new Findings(refOf(isV1beta2 ? apiRule : original), cluster);
   if (jwtHandler !== 'ory' && jwtHandler !== 'istio') {

@@ -31,11 +31,10 @@ function findConflicts(
   paths: readonly (readonly string[])[],
   hides: (earlier: readonly string[], later: readonly string[]) => boolean,
   applies: (earlier: number, method: HttpMethod) => boolean,
-  sieve?: PathSieve,
 ): PathConflict[] {
+  const sieve = new PathSieve(paths);
   return rules.flatMap(({ methods }, rule) => {
-    const candidates = sieve?.before(rule) ?? Array.from({ length: rule }, (_, earlier) => earlier);
-    const hiding = candidates.filter((earlier) => hides(paths[earlier] ?? [], paths[rule] ?? []));
+    const hiding = sieve.before(rule).filter((earlier) => hides(paths[earlier] ?? [], paths[rule] ?? []));
     if (hiding.length === 0) return [];
     return [...new Set(methods)].flatMap((method) => {
       const earlier = hiding.find((index) => applies(index, method));
@@ -54,7 +53,6 @@ export function findShadowedRules(rules: readonly Route[]): PathConflict[] {
     shadows,
     (earlier, method) =>
       methods[earlier]?.has(method) === true && !findMisplacedOperator(paths[earlier] ?? []),
-    new PathSieve(paths),
   );
 }
 
@@ -82,19 +80,18 @@ export function upstreamRefusesOrder(earlier: string, later: string): boolean {
   return upstreamHides(upstreamSegments(earlier), upstreamSegments(later));
 }
 
-function isProperPrefix(prefix: readonly string[], path: readonly string[]): boolean {
-  return prefix.length < path.length && prefix.every((segment, index) => segment === path[index]);
-}
-
 /** The conflicts that upstream's controller sees, false and missed ones included. */
 export function findUpstreamConflicts(rules: readonly Route[]): PathConflict[] {
   const paths = rules.map(({ path }) => upstreamSegments(path));
   const listed = rules.map(({ methods }) => new Set(methods));
+  const texts = paths.map((path) => path.join('/'));
   // Upstream forgets a path without `{**}` whose segments begin one that it has seen for the same method.
   const remembered = paths.map((path, rule) => {
     const methods = new Set(listed[rule]);
+    if (path.includes(ANY_SEGMENTS)) return methods;
+    const start = `${texts[rule]}/`;
     for (let earlier = 0; earlier < rule; earlier++) {
-      if (!isProperPrefix(path, paths[earlier] ?? []) || path.includes(ANY_SEGMENTS)) continue;
+      if (texts[earlier]?.slice(0, start.length) !== start) continue;
       for (const method of listed[earlier] ?? []) methods.delete(method);
     }
     return methods;

@@ -54,10 +54,11 @@ function claimAsHeader(value: unknown): string[] {
   return [typeof value === 'object' ? encodeBase64(encodeUtf8(JSON.stringify(value))) : String(value)];
 }
 
-/** Envoy writes the other parameters anew, in the order of their names. */
+/** Envoy writes the other parameters anew, decoded and in the order of their names. Only the escapes of letters and digits are followed here. */
 function withoutParameter(query: string, name: string): string {
   const pairs = query
     .replace(/^\?|&$/g, '')
+    .replace(/%(?:3\d|[46][1-9a-f]|[57][\da])/gi, decodeURIComponent)
     .split('&')
     .map((pair) => (pair.includes('=') ? pair : `${pair}=`))
     .map((pair) => ({ pair, key: pair.slice(0, pair.indexOf('=')) }))
