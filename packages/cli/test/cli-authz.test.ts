@@ -207,3 +207,13 @@ describe('explain', () => {
     expect((await running).code).toBe(0);
   });
 });
+
+it.each(['explain', 'draft', 'replay --policy rbac'])(
+  '%s fails for a user who is not in the log',
+  async (command) => {
+    expect(await cli(`${command} --user user-l kcp/audit-event.json`)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('no event of the user "user-l"'),
+    });
+  },
+);

@@ -97,3 +97,11 @@ it('writes nothing while a companion that was asked for cannot be made', async (
   });
   expect(textOf(cwd, 'shop.yaml')).toBe(shop);
 });
+
+it('says that an APIRule which is v2 already gets no companion', async () => {
+  const cwd = folderWith({ 'orders.yaml': sample('change/before/orders.yaml') });
+  const { stdout, stderr } = await cli('migrate --write --companions --in-cluster-callers a/* .', '', {
+    cwd,
+  });
+  expect(stdout + stderr).toContain('warning[companion-not-written]');
+});

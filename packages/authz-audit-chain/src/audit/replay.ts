@@ -80,6 +80,9 @@ export function replayAuditLog(
     for (const question of request.questions) {
       const { about, cause, attributes, grantedBy } = question;
       const isFurther = about === 'impersonation' || about === 'admission';
+      // A request that is not replayed may still have needed its grant.
+      for (const need of usage && about !== 'review' ? needsOf(question, impersonationVerb) : [])
+        usage?.add(cluster, need.request, need.rule);
       if (baseline === undefined && (grantedBy === 'masters' || grantedBy === 'unknown')) {
         if (!isFurther)
           tally.skip(
@@ -96,8 +99,6 @@ export function replayAuditLog(
         continue;
       }
       if (!isFurther) replayed++;
-      for (const need of usage && about !== 'review' ? needsOf(question, impersonationVerb) : [])
-        usage?.add(cluster, need.request, need.rule);
       if ((before === 'Allowed') === (after.decision === 'Allowed')) continue;
       // Extras hold the ID of each token, which would make every session a question of its own.
       const { name, groups } = attributes.user;

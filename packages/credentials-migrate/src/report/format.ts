@@ -59,10 +59,13 @@ export function formatUpgradeCheck({ from, to, breaks, isSafe }: UpgradeCheck): 
       ? `  Run the phase ${remedy.phase} ${remedy.when === 'before' ? 'before' : 'right after'} the upgrade.`
       : '  Store those values as text first.',
   ]);
+  const waiting = breaks.every(({ remedy }) => remedy?.when === 'after')
+    ? 'needs a step right after it'
+    : 'is not safe yet';
   const verdict = isSafe
     ? 'breaks no credentials'
     : breaks.length > 0
-      ? 'is not safe yet'
+      ? waiting
       : 'cannot be judged from these objects';
   const detour =
     from.join() === '0.11' && breaks.some(({ effect }) => effect === 'stranded') && !releaseOf(to).migrates;

@@ -23,6 +23,14 @@ import { type MigrateApiRulesOptions, type RepositoryCode, type Review, reviewMo
 
 type Code = RepositoryCode | EditCode | ManifestCode;
 
+const TOO_LATE: Diagnostic<Code> = {
+  code: 'companion-not-written',
+  severity: 'warning',
+  path: [],
+  message: 'The APIRule is v2 already, and companions are written only as one is migrated.',
+  hint: 'Restore its old form and migrate it again, or write the AuthorizationPolicy yourself.',
+};
+
 /** The outcome of {@link migrateRepository}. */
 export interface RepositoryMigration {
   /** The files that change or are new, with their text. Write all of them, or none. */
@@ -74,9 +82,12 @@ export function migrateRepository(
   const reviews = reviewMoves(moves, [...given.value, ...others], { ...options, jwtHandler }, limits);
   if (!reviews.ok) return reviews;
   const reviewOf = new Map(known.map(({ outcome }, index) => [outcome, reviews.value[index]]));
+  const isLate = options.companions && !others.some(({ kind }) => kind === 'AuthorizationPolicy');
   const reviewed = apiRules.map((outcome) => {
     const review = reviewOf.get(outcome);
-    const placed = (review?.diagnostics ?? []).map((found) => ({
+    const late =
+      isLate && options.inClusterCallers?.length && outcome.status === 'unchanged' ? [TOO_LATE] : [];
+    const placed = (review?.diagnostics ?? late).map((found) => ({
       ...found,
       object: outcome.object,
       position: outcome.position,

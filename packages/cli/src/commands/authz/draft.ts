@@ -33,7 +33,7 @@ export const draft: Command = {
   flags,
   async run(invocation) {
     const { flag, limits, report } = invocation;
-    const [paths, logs] = [flag(flags.policy), new Logs(invocation)];
+    const [paths, logs] = [flag(flags.policy), new Logs(invocation, flag(flags.users))];
     const policy = paths.length > 0 ? await readAuthorizer(invocation, paths) : undefined;
     if (paths.length > 0 && !policy) return;
     const drafted = await draftRoles(logs, {

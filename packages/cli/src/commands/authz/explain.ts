@@ -35,7 +35,11 @@ export const explain: Command = {
   flags,
   async run(invocation) {
     const { flag, json, report, terminal } = invocation;
-    const [paths, refused, logs] = [flag(flags.policy), flag(flags.refused), new Logs(invocation)];
+    const [paths, refused, logs] = [
+      flag(flags.policy),
+      flag(flags.refused),
+      new Logs(invocation, [flag(flags.user) ?? []].flat()),
+    ];
     const policy = paths.length > 0 ? await readAuthorizer(invocation, paths) : undefined;
     if (paths.length > 0 && !policy) return;
     const show = (record: ExplainedRecord): void =>

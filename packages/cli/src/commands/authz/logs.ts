@@ -28,7 +28,15 @@ export class Logs implements AsyncIterable<AuditRecord> {
   /** How many records there have been. */
   count = 0;
 
-  constructor(private readonly invocation: Invocation) {}
+  /** The users who were asked for, and whom no record has named yet. */
+  private readonly unseen: Set<string | undefined>;
+
+  constructor(
+    private readonly invocation: Invocation,
+    users: readonly string[] = [],
+  ) {
+    this.unseen = new Set(users);
+  }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<AuditRecord> {
     const { files, operands, report, terminal } = this.invocation;
@@ -49,6 +57,10 @@ export class Logs implements AsyncIterable<AuditRecord> {
         hint: 'Name a file to have it read, or leave it out with --exclude.',
       });
     }
+    for (const user of this.count > 0 ? this.unseen : []) {
+      const message = `The input has no event of the user ${JSON.stringify(user)}.`;
+      report.add({ code: 'event-missing', severity: 'error', path: [], message, hint: 'Check the name.' });
+    }
     if (this.count === 0 && report.exitCode === 0) {
       report.add({
         code: 'event-missing',
@@ -68,6 +80,11 @@ export class Logs implements AsyncIterable<AuditRecord> {
     const take = ({ records, diagnostics }: AuditBatch): AuditRecord[] => {
       for (const diagnostic of diagnostics) if (++warnings <= MAX_WARNINGS) report.add(diagnostic, { file });
       this.count += records.length;
+      for (const { attributes, impersonator, impersonation, trace } of this.unseen.size > 0 ? records : []) {
+        const asked = trace.map((each) => each.attributes?.user.name);
+        for (const name of [attributes.user.name, impersonator, impersonation?.user.name, ...asked])
+          this.unseen.delete(name);
+      }
       return records;
     };
     const bytes = path.toLowerCase().endsWith('.gz') ? createGunzip() : new PassThrough();

@@ -30,7 +30,11 @@ export const replay: Command = {
   flags,
   async run(invocation) {
     const { flag, json, limits, report, terminal } = invocation;
-    const [proposed, current, logs] = [flag(flags.policy), flag(flags.baseline), new Logs(invocation)];
+    const [proposed, current, logs] = [
+      flag(flags.policy),
+      flag(flags.baseline),
+      new Logs(invocation, flag(flags.users)),
+    ];
     if (proposed.length === 0) throw new UsageError('Give --policy PATH.');
     const authorizer = await readAuthorizer(invocation, proposed);
     const baseline = current.length > 0 ? await readAuthorizer(invocation, current) : undefined;

@@ -7,7 +7,7 @@ import { urlRegex } from '../../oathkeeper/url-regex.js';
 import type { Context } from '../context.js';
 import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
 import { findWorkloads } from '../objects/workloads.js';
-import { regexesMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
+import { startsMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
 
 const MUTATORS = ['noop', 'header', 'cookie', 'id_token', 'hydrator'];
 
@@ -80,8 +80,8 @@ function warnOfOverlaps({ rules }: Exposure, { report, comparer }: Context): voi
     const rival = checked
       .slice(0, position)
       .find(
-        ({ methods, path, paths }) =>
-          regexesMayOverlap(path, rule.path) &&
+        ({ methods, start, paths }) =>
+          startsMayOverlap(start, rule.start) &&
           methods.some((method) => rule.methods.includes(method)) &&
           paths.some((first) => rule.paths.some((second) => comparer.overlap(first, second))),
       );

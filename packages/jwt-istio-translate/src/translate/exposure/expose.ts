@@ -2,6 +2,7 @@ import type { ApiRule } from '@pureplane/apirule-convert';
 import { namespaceOf, resolveHosts, serviceOf } from '@pureplane/apirule-convert/internal';
 import { hint, OBJECTS } from '@pureplane/core/internal';
 import type { Context } from '../context.js';
+import { literalStartOf } from '../paths/regex-path.js';
 import { readCors } from './cors.js';
 import type { ExposedRule, Exposure, Translator } from './exposure.js';
 import { readPath } from './paths.js';
@@ -29,6 +30,7 @@ export function expose(apiRule: ApiRule, translator: Translator, context: Contex
     if (service === undefined) throw new Error('Validation lets no rule pass without a Service.');
     rules.push({
       index,
+      start: literalStartOf(rule.path),
       path: readPath(rule.path, index, translator, context),
       methods: rule.methods,
       service,

@@ -1,6 +1,7 @@
 import type { ApiRule, Handler, JwtConfig } from '@pureplane/apirule-convert';
 import type { ServiceAddress } from '../../istio/kyma.js';
 import type { CorsPolicy } from '../../istio/resources.js';
+import type { LiteralStart } from '../paths/regex-path.js';
 
 /**
  * Which set of rules turns an APIRule into objects. `ory` sends protected v1beta1 rules through Oathkeeper,
@@ -27,6 +28,8 @@ export interface ExposedRule {
   readonly index: number;
   /** A template in v2, else a regular expression. */
   readonly path: string;
+  /** How the paths start that a regular expression matches. */
+  readonly start: LiteralStart;
   readonly methods: readonly string[];
   readonly service: ServiceAddress;
   readonly timeout: number;

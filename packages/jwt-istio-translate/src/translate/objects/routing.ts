@@ -3,7 +3,7 @@ import { jsonEqual } from '@pureplane/core/internal';
 import type { StringMatch } from '../../istio/resources.js';
 import type { Context } from '../context.js';
 import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
-import { regexesMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
+import { startsMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
 import { policyPathsToRegex, templateToRegex } from '../paths/route-path.js';
 import { HIDDEN_ROUTE, MISMATCHED_ROUTE, type RoutedRule, UNESCAPED_LITERAL } from '../upstream/routes.js';
 
@@ -37,7 +37,7 @@ function routeMethods(
 ): readonly string[] | undefined {
   if (!rule.routesAnyMethod) return rule.methods;
   const isRival = (other: ExposedRule): boolean =>
-    routesDiffer(rule, other) && regexesMayOverlap(rule.path, other.path);
+    routesDiffer(rule, other) && startsMayOverlap(rule.start, other.start);
   const claimed = rules
     .slice(rule.index + 1)
     .filter(isRival)
@@ -61,7 +61,7 @@ function warnOfShadowed(rules: readonly ExposedRule[], { report, comparer }: Con
     const own = paths[rule.index]?.size ? [...(paths[rule.index] ?? [])] : ['/*'];
     for (const earlier of rules.slice(0, rule.index)) {
       const method = earlier.methods.find((name) => rule.methods.includes(name));
-      if (method === undefined || earlier.path === rule.path || !regexesMayOverlap(earlier.path, rule.path))
+      if (method === undefined || earlier.path === rule.path || !startsMayOverlap(earlier.start, rule.start))
         continue;
       if (!own.every((inner) => comparer.cover(paths[earlier.index] ?? new Set(), inner))) continue;
       const message = `rules[${earlier.index}] takes all ${method} requests of this rule first.`;
@@ -94,7 +94,7 @@ export function routeUri(
   // A policy takes a lone dot for a dot. What else the route takes is refused there, and so is lost to a later rule.
   const isContested =
     /(?<!\\)\.(?![*+])/.test(path) &&
-    rules.slice(rule.index + 1).some((later) => regexesMayOverlap(path, later.path));
+    rules.slice(rule.index + 1).some((later) => startsMayOverlap(rule.start, later.start));
   const paths = isContested && toPolicyPaths(path);
   return settle(MISMATCHED_ROUTE, at, { regex: paths ? policyPathsToRegex(paths) : path }, subject);
 }

@@ -4,7 +4,7 @@ import { RE2JS } from 're2js';
 import { expect, it } from 'vitest';
 import { pathPattern } from '../../simulate/model/pattern.js';
 import { pathCovers, pathsOverlap } from './policy-path.js';
-import { regexesMayOverlap, toPolicyPaths } from './regex-path.js';
+import { literalStartOf, startsMayOverlap, toPolicyPaths } from './regex-path.js';
 
 const texts = [0, 1, 2, 3, 4].flatMap((length) =>
   Array.from({ length }).reduce((all) => all.flatMap((text) => [...'ab/'].map((next) => text + next)), ['/']),
@@ -61,7 +61,7 @@ it('expressions that are said not to overlap share no path', () => {
   fc.assert(
     fc.property(regex, regex, (a, b) => {
       const shared = matching(a).filter((text) => RE2JS.matches(b, text));
-      expect(regexesMayOverlap(a, b) || shared.length === 0).toBe(true);
+      expect(startsMayOverlap(literalStartOf(a), literalStartOf(b)) || shared.length === 0).toBe(true);
     }),
   );
 });
