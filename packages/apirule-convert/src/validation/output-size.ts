@@ -40,6 +40,10 @@ function sum<T>(items: readonly T[], size: (item: T) => number): number {
   return items.reduce((total, item) => total + size(item), 0);
 }
 
+function areApart(first: string, second: string): boolean {
+  return first.slice(0, second.length) !== second.slice(0, first.length);
+}
+
 function jwtOf(rule: Rule): JwtConfig | undefined {
   if (!('accessStrategies' in rule)) return rule.jwt ?? rule.extAuth?.restrictions;
   const [strategy] = rule.accessStrategies;
@@ -77,8 +81,7 @@ function pathBytes(rules: readonly Rule[], areTemplates: boolean): number[] {
     let [bytes, isSplit] = [FIXED.operation + 12 * methods.length + (own[index] ?? 0), false];
     for (let other = 0; other < end; other++) {
       if (shared(other) === 0) continue;
-      if (!areTemplates && !start.startsWith(starts[other] ?? '') && !starts[other]?.startsWith(start))
-        continue;
+      if (!areTemplates && areApart(start, starts[other] ?? '')) continue;
       bytes += own[other] ?? 0;
       isSplit ||= (!areTemplates || end > index) && shared(other) !== mask;
     }

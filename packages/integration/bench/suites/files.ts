@@ -1,9 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { makeApiRule } from '@pureplane/apirule-convert/testing';
 import { unwrap } from '@pureplane/core';
 import { parseManifests, stringifyManifests } from '@pureplane/core/manifests';
 import { migrateRepository } from '@pureplane/jwt-istio-translate/repository';
 import { makePod, makeService } from '@pureplane/jwt-istio-translate/testing';
 import { loadAll } from 'js-yaml';
+import { CHECKOUT } from '../../support/workspace.js';
 import { formatDuration, type Row, ratio, type Suite, timeCalls } from '../measure.js';
 
 /** The manifests of one app. */
@@ -42,4 +44,31 @@ async function migration(): Promise<Row> {
   };
 }
 
-export const suite: Suite = async () => [await reading(), await migration()];
+/** The median of the clock's time, since the work is in another process. */
+function timeProcess(...args: string[]): number {
+  const times = Array.from({ length: 9 }, () => {
+    const start = performance.now();
+    execFileSync(process.execPath, args, { cwd: CHECKOUT, stdio: 'ignore' });
+    return 1000 * (performance.now() - start);
+  });
+  return times.sort((a, b) => a - b)[4] ?? Number.NaN;
+}
+
+function start(): Row {
+  const command = [
+    'packages/cli/dist/cli/main.js',
+    'validate',
+    'packages/examples/samples/apirule/shop-v1beta1.yaml',
+  ];
+  const [ours, bare] = [timeProcess(...command), timeProcess('-e', '0')];
+  const detail = `${formatDuration(ours)} against ${formatDuration(bare)}`;
+  return {
+    work: 'pureplane validate on one file',
+    unit: '× node -e 0',
+    figure: ours / bare,
+    target: { atMost: 6 },
+    detail,
+  };
+}
+
+export const suite: Suite = async () => [start(), await reading(), await migration()];

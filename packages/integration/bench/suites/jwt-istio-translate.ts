@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
-import type { ApiRule, JwtAuthentication, RuleV2 } from '@pureplane/apirule-convert';
+import type { ApiRule, JwtAuthentication, JwtHandler, RuleV2 } from '@pureplane/apirule-convert';
 import { makeApiRule } from '@pureplane/apirule-convert/testing';
 import { type ObjectLike, unwrap } from '@pureplane/core';
 import { indexCluster, listObjects, planApiRule, translateApiRule } from '@pureplane/jwt-istio-translate';
 import { createMesh } from '@pureplane/jwt-istio-translate/simulate';
 import { createTokenIssuer, makeGateway, makePod, makeService } from '@pureplane/jwt-istio-translate/testing';
 import { importJWK, jwtVerify } from 'jose';
+import { readData } from '../../support/conformance-data.js';
+import { HAS_DATA } from '../../support/data-folder.js';
 import { againstJsonCost, growth, type Row, ratio, type Suite } from '../measure.js';
 
 const now = new Date('2030-01-01T00:00:00Z');
@@ -76,6 +78,28 @@ async function sendRow(): Promise<Row> {
   );
 }
 
+/** The APIRules of upstream's own tests, against the JSON cost of each APIRule and its output. */
+function scenariosRow(): Promise<Row> {
+  const scenarios: {
+    apiRule: ApiRule;
+    services: ObjectLike[];
+    gateways: ObjectLike[];
+    jwtHandler?: JwtHandler;
+  }[] = JSON.parse(readData('istio/scenarios.json'));
+  const cases = scenarios.map(({ apiRule, services, gateways, jwtHandler }) => {
+    const options = { objects: unwrap(indexCluster([...services, ...gateways])), jwtHandler };
+    const translate = (): unknown => unwrap(translateApiRule(apiRule, options));
+    return { translate, text: JSON.stringify(apiRule), output: translate() };
+  });
+  return ratio(
+    'translate upstream’s scenarios, with an index',
+    '× JSON cost',
+    4,
+    () => cases.map(({ translate }) => translate()),
+    () => cases.map(({ text, output }) => [JSON.parse(text), JSON.stringify(output)]),
+  );
+}
+
 /** Each APIRule brings eight objects. */
 const fleetOf = (objects: number): ReturnType<typeof fleet> => fleet(objects / 8);
 
@@ -83,6 +107,7 @@ export const suite: Suite = async () => [
   await againstJsonCost('translate an APIRule', 4, app('shop'), ({ apiRule, objects }) =>
     unwrap(translateApiRule(apiRule, { objects })),
   ),
+  ...(HAS_DATA ? [await scenariosRow()] : []),
   await sendRow(),
   ...(await growth('indexCluster, then planApiRule for every APIRule', (size) => {
     const { apiRules, objects } = fleetOf(size);

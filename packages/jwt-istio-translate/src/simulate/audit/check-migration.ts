@@ -98,7 +98,7 @@ export function checkMigration(
   const findings = [...found.values()];
   const diagnostics: Diagnostic<Code>[] = survey.warnings();
   const report = createReporter(diagnostics, refOf(exposure.apiRule));
-  if (options.emulate === '3.10') {
+  if (traitsOf(options.emulate).maySkipSteps) {
     report.info(
       'steps-conditional',
       [],

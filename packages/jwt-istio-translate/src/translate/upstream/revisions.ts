@@ -18,6 +18,8 @@ export interface Traits {
   readonly pathConflicts: 'exact' | 'upstream';
   /** Whether it has upstream's defects. If not, they are only reported. */
   readonly hasDefects: boolean;
+  /** Whether it takes the steps off Oathkeeper only on a cluster that may still use v1beta1. */
+  readonly maySkipSteps: boolean;
   /** The defects that are neither reproduced nor reported. */
   readonly lacks: readonly object[];
 }
@@ -29,6 +31,7 @@ export const REVISIONS = {
     labels: 'joined',
     pathConflicts: 'upstream',
     hasDefects: true,
+    maySkipSteps: false,
     lacks: [LOST_AUTHENTICATION, MISSING_POLICY, UNSTABLE_SELECTOR],
   },
   '3.10': {
@@ -36,6 +39,7 @@ export const REVISIONS = {
     labels: 'split',
     pathConflicts: 'upstream',
     hasDefects: true,
+    maySkipSteps: true,
     lacks: [LOST_AUTHENTICATION_IN_ERA, MISSED_NATIVE_SIDECAR, MISSING_POLICY_IN_ERA, REROUTING_MUTATOR],
   },
 } as const satisfies Record<string, Traits>;
@@ -48,6 +52,7 @@ const OURS: Traits = /* @__PURE__ */ (() => ({
   ...REVISIONS['3.10'],
   pathConflicts: 'exact',
   hasDefects: false,
+  maySkipSteps: false,
 }))();
 
 /** The traits of a revision, or without one our own. */
