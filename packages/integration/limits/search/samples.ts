@@ -54,7 +54,7 @@ export const API_RULES = [
   ),
 ];
 
-/** Istio's objects, written by hand. */
+/** Istio's objects, with no APIRule behind them. */
 export const MESH = [
   object('networking.istio.io/v1', 'VirtualService', {
     spec: {
