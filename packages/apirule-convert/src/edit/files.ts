@@ -90,6 +90,7 @@ export function migrateText(
 /**
  * Migrates a repository's files as {@link migrateText} does, and rewrites the kustomize patches for their APIRules.
  * A file changes whole or not at all, and only together with its patches, so the result is `ok` even if some cannot.
+ * To compare access too, use `migrateRepository` from jwt-istio-translate.
  *
  * @example
  * const { files } = unwrap(migrateFiles([{ path: 'base/shop.yaml', text }, { path: 'prod/kustomization.yaml', text: overlay }]));

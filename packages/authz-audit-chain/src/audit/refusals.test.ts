@@ -141,6 +141,16 @@ describe('a draft', () => {
     expect(diagnostics.map(({ code }) => code)).toEqual(['log-inconclusive', 'log-inconclusive']);
   });
 
+  it('does not call a grant unused because its request was logged without a reason', () => {
+    const policy = rbacOf(
+      grant('r', [{ verbs: ['list', 'watch'], resources: ['pods'] }], { users: ['ada'] }),
+    );
+    const records = [read({ annotations: decided('allow', '') })];
+    expect(unwrap(replayAuditLog(records, policy, { unused: true })).unused).toMatchObject([
+      { rule: { verbs: ['watch'] } },
+    ]);
+  });
+
   it('widens names on request, leaves out what a policy has, and takes records as they come', async () => {
     async function* records() {
       yield read({});

@@ -23,7 +23,8 @@ export interface TranslateApiRulesOptions extends TranslateApiRuleOptions, Assum
 }
 
 /**
- * Translates many APIRules against one reading of the objects, with a result for each.
+ * Translates many APIRules against one reading of the objects, with a result for each. The outer result fails only
+ * if the objects cannot be read, so check each inner one too.
  *
  * @example
  * const [preview] = unwrap(translateApiRules([apiRule], { objects: [], assumeServices: true, domain: 'example.com' }));
