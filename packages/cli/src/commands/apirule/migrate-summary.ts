@@ -26,6 +26,7 @@ const PARTICULAR = [
   'sidecar-missing',
   'sidecar-not-injected',
   'overlays-unread',
+  'companion-not-written',
   'field-unknown',
 ];
 const MOST_NAMED = 10;
