@@ -10,22 +10,22 @@ inputs:
     default: .
   render:
     description: A command that prints the manifests, such as `helm template chart`. It runs in each state, instead of reading `path`.
-    default: ''
+    default: ""
   base:
     description: The commit to compare with.
     default: ${{ github.event.pull_request.base.sha }}
   accept:
     description: The file of reviewed fingerprints, if there is one.
-    default: ''
+    default: ""
   emulate:
     description: The release of Kyma's controller to predict, or `none`.
-    default: '3.10'
+    default: "3.10"
   harmless:
     description: Objects that are not modelled and change no answer, as KIND/NAMESPACE/NAME, one on each line.
-    default: ''
+    default: ""
   sarif:
     description: A file to write a SARIF report to as well.
-    default: ''
+    default: ""
 
 runs:
   using: composite

@@ -135,7 +135,9 @@ export function createKcpAuthorizer(
   const authorizer: AsyncKcpAuthorizer & Inspectable & { [FRONTEND]: Frontend } = {
     authorize: authorizeWith((attributes, context) => {
       const { apiExport } = context;
-      const step = apiExport ? unionStep<RequestAttributes>([masters, virtualStep(shard, apiExport, chain)]) : chain;
+      const step = apiExport
+        ? unionStep<RequestAttributes>([masters, virtualStep(shard, apiExport, chain)])
+        : chain;
       return step(attributes, context);
     }),
     update: (event, where = {}) => {
