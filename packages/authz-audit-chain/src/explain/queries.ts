@@ -102,7 +102,6 @@ export function whoCan(
       else permissions.push(toPermission(found, rule, copy));
     }
   }
-  if (!budget.chargeOutput(permissions)) return fail([budget.refusal('Listing the grants')]);
   for (const [key, where] of [
     ['anywhere', 'in one namespace'],
     ['anyName', 'for some names'],

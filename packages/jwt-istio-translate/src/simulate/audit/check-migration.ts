@@ -98,7 +98,7 @@ export function checkMigration(
   const findings = [...found.values()];
   const diagnostics: Diagnostic<Code>[] = survey.warnings();
   const report = createReporter(diagnostics, refOf(exposure.apiRule));
-  if (traitsOf(options.emulate).maySkipSteps) {
+  if (options.emulate && REVISIONS[options.emulate].maySkipSteps) {
     report.info(
       'steps-conditional',
       [],
