@@ -3,6 +3,7 @@ import { createReporter, quote, succeed } from '@pureplane/core/internal';
 import type { TranslateCode } from '../../codes.js';
 import { translateAmong } from '../../translate/translate.js';
 import { listObjects } from '../../translate/translation.js';
+import { REVISIONS } from '../../translate/upstream/revisions.js';
 import { differingMarks } from '../compare/causes.js';
 import { reachedBy } from '../compare/effects.js';
 import { namesTouchedBy } from '../compare/scope.js';
