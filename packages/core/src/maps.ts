@@ -6,10 +6,10 @@ export function append<Key, Value>(lists: Map<Key, Value[]>, key: Key, value: Va
 }
 
 /** The value under a key, which is made the first time. */
-export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value): Value {
+export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: (key: Key) => Value): Value {
   let value = cache.get(key);
   if (value === undefined) {
-    value = make();
+    value = make(key);
     cache.set(key, value);
   }
   return value;

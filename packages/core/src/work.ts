@@ -27,8 +27,11 @@ export class WorkBudget {
   }
 
   /** Charges for results as JSON. They may share a long text, which whoever prints them pays for each time. */
-  chargeOutput(results: readonly object[]): boolean {
-    return !this.isExhausted && results.every((result) => this.charge(JSON.stringify(result).length / 4));
+  chargeOutput(results: readonly object[], copies = 1): boolean {
+    return (
+      !this.isExhausted &&
+      results.every((result) => this.charge((copies * JSON.stringify(result).length) / 4))
+    );
   }
 
   /** The refusal of an exhausted call. `what` opens the sentence, such as `Ordering the rules`. */

@@ -1,4 +1,4 @@
-import { append } from '@pureplane/core/internal';
+import { append, remember } from '@pureplane/core/internal';
 
 /** The items by key, in the order of first appearance. */
 export function groupBy<Key, Value>(items: Iterable<Value>, keyOf: (item: Value) => Key): Map<Key, Value[]> {
@@ -18,6 +18,25 @@ export function distinct<Value>(
     if (!first.has(key)) first.set(key, item);
   }
   return [...first.values()];
+}
+
+/** A function that works its value out when it is first called. */
+export function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => {
+    value ??= make();
+    return value;
+  };
+}
+
+/** A function that gives two items one number if they are described by the same JSON. Comparing each two would cost their size. */
+export function classifier<Item extends object>(describe: (item: Item) => unknown): (item: Item) => number {
+  const known = once(() => ({ items: new Map<Item, number>(), values: new Map<string, number>() }));
+  return (item) => {
+    const { items, values } = known();
+    const classify = (): number => remember(values, JSON.stringify(describe(item)), () => values.size);
+    return items.get(item) ?? remember(items, item, classify);
+  };
 }
 
 /** `{ ...base, ...changes }` for our own shapes on a hot path, where V8 is several times slower at a spread that adds keys. */

@@ -12,19 +12,27 @@ export { toOriginalVersion, toVersion } from '../conversion/route.js';
 export { statedHandlerOf } from '../migration/jwt-handler.js';
 export { MIGRATE_OPTIONS } from '../migration/options.js';
 export { liftV1alpha1 } from '../migration/v1alpha1.js';
+export { BitSet } from '../model/bit-set.js';
 export {
   readJwtConfig,
   readMutatorConfig,
 } from '../model/handler-config.js';
+export {
+  hasPrefix,
+  type LiteralStart,
+  literalStartOf,
+  METACHARACTER,
+  relateStarts,
+} from '../model/literal-start.js';
+export { methodBitOf, methodBitsOf } from '../model/methods.js';
 export { apiRuleKeyOf, namespaceOf, ownerKeyOf } from '../model/ownership.js';
-export { ANY_TEXT, expandRegex, isGlob, LOOSE_DOT } from '../model/path-regex.js';
+export { ANY_TEXT, expandRegex, isGlob, LOOSE_DOT, WILDCARD } from '../model/path-regex.js';
 export {
   expandPathTemplate,
   parsePathTemplate,
-  templateCovers,
-  templatesOverlap,
 } from '../model/path-template.js';
 export { serviceOf } from '../model/service.js';
+export { type Relation, relateTemplates, type TemplateRelations } from '../model/template-relations.js';
 export { MAX_DURATION_SECONDS, parseSchemaDuration } from '../schema/duration.js';
 export {
   LEGACY_OWNER_LABEL,

@@ -158,22 +158,23 @@ function draftSpec(
   const { rules = [] } = spec;
   const jwtHandler =
     originalVersionOf(apiRule) === 'v1beta2' ? 'istio' : (options.jwtHandler ?? inferJwtHandler(rules));
-  const migration: Migration = { options, jwtHandler, report: createReporter(diagnostics, refOf(legacy)) };
+  const budget = new WorkBudget(limits);
+  const migration: Migration = {
+    options,
+    jwtHandler,
+    budget,
+    report: createReporter(diagnostics, refOf(legacy)),
+  };
+  const refuse = (refusal: Diagnostic<ApiRuleCode>): undefined =>
+    void diagnostics.push({ ...refusal, object: refOf(legacy) });
   const settings = migrateSettings(spec, legacy.metadata.namespace || undefined, migration);
   const sources = rules.map((rule, index) => migrateRule(rule, index, migration));
+  const at = ['spec', 'rules'];
+  if (budget.isExhausted) return refuse(budget.refusal('Rewriting the paths', at));
   if (!sources.every((source) => source !== undefined)) return undefined;
-  if (sources.reduce((count, { templates }) => count + templates.length, 0) > limits.maxRules) {
-    diagnostics.push({
-      ...limitExceeded('The number of migrated rules', 'maxRules', limits, ['spec', 'rules']),
-      object: refOf(legacy),
-    });
-    return undefined;
-  }
-  const budget = new WorkBudget(limits);
-  if (!linkNearRules(sources, budget)) {
-    diagnostics.push({ ...budget.refusal('Ordering the rules', ['spec', 'rules']), object: refOf(legacy) });
-    return undefined;
-  }
+  if (sources.reduce((count, { templates }) => count + templates.length, 0) > limits.maxRules)
+    return refuse(limitExceeded('The number of migrated rules', 'maxRules', limits, at));
+  if (!linkNearRules(sources, budget)) return refuse(budget.refusal('Ordering the rules', at));
   const migrated = migrateRules(sources, migration);
   migration.report.info(
     'sidecar-required',

@@ -1,5 +1,5 @@
 import type { WorkBudget } from '@pureplane/core/internal';
-import { PathSieve } from '../model/path-sieve.js';
+import { relateAsUpstream, relateTemplates, upstreamSegments } from '../model/template-relations.js';
 import { mayStartWith } from './paths.js';
 import type { Source } from './sources.js';
 
@@ -18,17 +18,25 @@ export function mayTakeLostPaths(taker: Source, { lost, templates }: Source): bo
  * It charges the work of those checks, and says whether the budget allows them.
  */
 export function linkNearRules(sources: readonly Source[], budget: WorkBudget): boolean {
+  // The checks compare what two rules demand and set, however much that is.
+  const sizes = sources.map(({ access, request }) => JSON.stringify([access, request]).length);
   const link = (a: Source, b: Source, segments: number): boolean => {
     a.near.add(b);
     b.near.add(a);
-    return budget.charge(WORK_PER_PAIR + WORK_PER_SEGMENT * segments);
+    return budget.charge(
+      WORK_PER_PAIR + WORK_PER_SEGMENT * segments + (sizes[a.index] ?? 0) + (sizes[b.index] ?? 0),
+    );
   };
   const templates = sources.flatMap((source) => source.shapes.map((shape) => ({ source, shape })));
-  const sieve = new PathSieve(templates.map(({ shape }) => shape));
+  const { overlap } = relateTemplates(templates.map(({ shape }) => shape));
+  const hides = relateAsUpstream(sources.flatMap((source) => source.templates.map(upstreamSegments)));
   for (const [index, { source, shape }] of templates.entries()) {
     source.near.add(source);
-    for (const other of sieve.before(index).flatMap((earlier) => templates[earlier] ?? []))
-      if (!link(source, other.source, shape.length + other.shape.length)) return false;
+    for (let earlier = 0; earlier < index; earlier++) {
+      const isNear = overlap(index, earlier) || hides(earlier, index) || hides(index, earlier);
+      const other = isNear && templates[earlier];
+      if (other && !link(source, other.source, shape.length + other.shape.length)) return false;
+    }
   }
   for (const loser of sources.filter(({ lost }) => lost.length > 0)) {
     const segments = loser.shapes.reduce((sum, { length }) => sum + length, 0);

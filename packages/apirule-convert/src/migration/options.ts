@@ -1,5 +1,5 @@
 import type { LimitOptions, Objects } from '@pureplane/core';
-import type { Reporter } from '@pureplane/core/internal';
+import type { Reporter, WorkBudget } from '@pureplane/core/internal';
 import { FLAG, type OptionRules, oneOf } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
 import type { ApiRuleLimits } from '../limits.js';
@@ -57,4 +57,5 @@ export interface Migration {
   readonly options: MigrateApiRuleOptions;
   readonly jwtHandler: JwtHandler;
   readonly report: Reporter<ApiRuleCode>;
+  readonly budget: WorkBudget;
 }

@@ -1,7 +1,7 @@
 import { hint, jsonEqual, option, quote } from '@pureplane/core/internal';
 import { ANY_SEGMENTS, templateCovers, templatesOverlap } from '../model/path-template.js';
+import { upstreamHides, upstreamSegments } from '../model/template-relations.js';
 import type { HttpMethod } from '../schema/types.js';
-import { upstreamRefusesOrder } from '../validation/path-conflicts.js';
 import { isAtLeastAsStrict, isClosed } from './access.js';
 import type { Migration } from './options.js';
 import { OVERLAPS_HINT, shareMethod } from './overlaps.js';
@@ -24,7 +24,8 @@ export function isNear(a: Entry, b: Entry): boolean {
 export function blocks(earlier: Entry, later: Entry): boolean {
   return (
     templateCovers(earlier.shape, later.shape) ||
-    (upstreamRefusesOrder(earlier.path, later.path) && !templateCovers(later.shape, earlier.shape))
+    (upstreamHides(upstreamSegments(earlier.path), upstreamSegments(later.path)) &&
+      !templateCovers(later.shape, earlier.shape))
   );
 }
 

@@ -1,8 +1,12 @@
+import { DEFAULT_LIMITS } from '@pureplane/core';
+import { WorkBudget } from '@pureplane/core/internal';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { allPaths, matchesTemplate } from '../../test/arbitraries.js';
 import { outline, rule } from '../../test/migration.js';
-import { rewritePath } from './paths.js';
+import { rewritePath as rewrite } from './paths.js';
+
+const rewritePath = (expression) => rewrite(expression, 'ory', new WorkBudget(DEFAULT_LIMITS));
 
 describe('paths', () => {
   it.each([

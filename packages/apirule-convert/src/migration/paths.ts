@@ -1,11 +1,12 @@
+import type { WorkBudget } from '@pureplane/core/internal';
 import {
   ANY_TEXT,
-  type Atom,
   expandRegex,
   LOOSE_DOT,
   SEGMENT,
   SLASHES,
   SOME_TEXT,
+  WILDCARD,
 } from '../model/path-regex.js';
 import {
   ANY_SEGMENTS,
@@ -24,10 +25,10 @@ export interface RewrittenPath {
   lost: string[];
 }
 
-/** The texts that stand for an atom, and whether they match all that it does. */
-function rewriteAtom(atoms: readonly Atom[], index: number): [texts: string[], isExact: boolean] {
+/** The texts that stand for a wildcard or a literal, and whether they match all that it does. */
+function rewriteAtom(atoms: readonly string[], index: number): [texts: string[], isExact: boolean] {
   const atom = atoms[index] ?? '';
-  const [startsSegment, isLast] = [atoms[index - 1] === '/', index === atoms.length - 1];
+  const [startsSegment, isLast] = [atoms[index - 1]?.endsWith('/'), index === atoms.length - 1];
   switch (atom) {
     case ANY_TEXT:
       if (index === 0 && isLast) return [[`/${ANY_SEGMENTS}`], true];
@@ -52,18 +53,25 @@ export function isTemplate(path: unknown): boolean {
   );
 }
 
-/** Rewrites a regular expression, or gives `undefined` if templates cannot come close to it. */
-export function rewritePath(expression: string, handler: JwtHandler = 'ory'): RewrittenPath | undefined {
+/** Rewrites a regular expression, or gives `undefined` if templates cannot come close to it or the budget is spent. */
+export function rewritePath(
+  expression: string,
+  handler: JwtHandler,
+  budget: WorkBudget,
+): RewrittenPath | undefined {
   const templates = new Set<string>();
   const lost = new Set<string>();
   const alternatives = expandRegex(expression, handler);
   // A literal star or brace would be read as an operator.
-  if (alternatives === undefined || alternatives.flat().some((atom) => atom === '*' || atom === '{'))
+  if (alternatives === undefined || alternatives.some((text) => /[*{]/.test(text))) return undefined;
+  // The alternatives are rewritten, and then compared with each other.
+  if (!budget.charge((alternatives.length * (alternatives.length + 8) * expression.length) / 4))
     return undefined;
   // No request has an empty path.
-  for (const atoms of alternatives.filter(({ length }) => length > 0)) {
+  for (const text of alternatives.filter(({ length }) => length > 0)) {
+    const atoms = text.split(WILDCARD).filter(({ length }) => length > 0);
     const parts = atoms.map((_, index) => rewriteAtom(atoms, index));
-    if (parts.some(([, isExact]) => !isExact)) lost.add(literalStart(atoms));
+    if (parts.some(([, isExact]) => !isExact)) lost.add(text.slice(0, text.search(WILDCARD)));
     // Only the last atom has more than one text.
     const start = parts
       .slice(0, -1)
@@ -79,11 +87,6 @@ export function rewritePath(expression: string, handler: JwtHandler = 'ory'): Re
     shapes.some((other) => other !== shape && templateCovers(other, shape)),
   );
   return { templates: found.filter((_, index) => !isRedundant[index]), lost: [...lost] };
-}
-
-function literalStart(atoms: readonly Atom[]): string {
-  const firstWildcard = atoms.findIndex(({ length }) => length > 1);
-  return atoms.slice(0, firstWildcard).join('');
 }
 
 /** Whether a template may match a path that starts with `start`. In doubt it says yes. */

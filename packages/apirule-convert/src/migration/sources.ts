@@ -67,7 +67,7 @@ export function migrateRule(rule: RuleV1beta1, index: number, migration: Migrati
 function migratePath(
   expression: string,
   at: FieldPath,
-  { options, jwtHandler, report }: Migration,
+  { options, jwtHandler, report, budget }: Migration,
 ): RewrittenPath | undefined {
   const given = getOwn(options.paths, expression);
   if (given !== undefined) {
@@ -82,7 +82,8 @@ function migratePath(
     );
     return undefined;
   }
-  const rewritten = rewritePath(expression, jwtHandler);
+  const rewritten = rewritePath(expression, jwtHandler, budget);
+  if (budget.isExhausted) return undefined;
   if (rewritten === undefined) {
     report.error(
       'path-unmigratable',

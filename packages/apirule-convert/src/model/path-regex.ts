@@ -1,22 +1,33 @@
-/** A piece of a path expression: one literal character, or one of the wildcards below. */
-export type Atom = string;
+// An expression is spelled out as texts, in which Unicode's noncharacters stand for its wildcards.
 
 /** `.*` */
-export const ANY_TEXT = '.*';
+export const ANY_TEXT = '\ufdd0';
 /** `.+` */
-export const SOME_TEXT = '.+';
+export const SOME_TEXT = '\ufdd1';
 /** `[^/]+` */
-export const SEGMENT = '[^/]+';
+export const SEGMENT = '\ufdd2';
 /** An unescaped dot, which is any character but is nearly always meant as a dot. */
-export const LOOSE_DOT = '<.>';
+export const LOOSE_DOT = '\ufdd3';
 /** `/*`, which is any number of slashes. */
-export const SLASHES = '/*';
+export const SLASHES = '\ufdd4';
+/** Any of these. Splitting by it keeps them. */
+export const WILDCARD = /([\ufdd0-\ufdd4])/;
 
-const MAX_ALTERNATIVES = 32;
+/** The most alternatives that one expression is spelled out as. */
+export const MAX_ALTERNATIVES = 32;
 const MAX_NESTING = 8;
 
-/** One token of the subset of RE2 that can be rewritten. The last group is a plain character. */
-const TOKEN = /(\.[*+]|\[\^\\?\/\][*+]|\\?\/\*)\??|(\((?:\?:)?)|\\([!-/:-@[-`{-~])|([^\\*+?[\]{}()|^$])/y;
+const WILDCARDS: Readonly<Record<string, readonly string[]>> = {
+  '.*': [ANY_TEXT],
+  '.+': [SOME_TEXT],
+  '[^/]+': [SEGMENT],
+  '[^/]*': ['', SEGMENT],
+  '/*': [SLASHES],
+};
+
+/** One token of the subset of RE2 that can be rewritten. The last group is text, up to a character that is repeated. */
+const TOKEN =
+  /(\.[*+]|\[\^\\?\/\][*+]|\\?\/\*)\??|(\((?:\?:)?)|\\([!-/:-@[-`{-~])|([^\\*+?[\]{}()|^$]+(?![?*+])|[^\\*+?[\]{}()|^$])/y;
 
 interface Cursor {
   readonly source: string;
@@ -32,11 +43,12 @@ export function isGlob(path: string): boolean {
 }
 
 /**
- * The alternatives that a v1beta1 path spells out under a handler, each a list of atoms, or `undefined` if it
- * uses anything but literals, groups, `|`, `?` and the wildcards above. The expression is parsed, never run.
+ * The alternatives that a v1beta1 path spells out under a handler, or `undefined` if it uses anything but
+ * literals, groups, `|`, `?` and the wildcards above. The expression is parsed, never run.
  */
-export function expandRegex(source: string, handler: 'ory' | 'istio'): Atom[][] | undefined {
-  if (handler === 'istio' && isGlob(source)) return [[...source.slice(0, -1), ANY_TEXT]];
+export function expandRegex(source: string, handler: 'ory' | 'istio'): readonly string[] | undefined {
+  if (WILDCARD.test(source)) return undefined;
+  if (handler === 'istio' && isGlob(source)) return [source.slice(0, -1) + ANY_TEXT];
   const cursor = { source, index: 0 };
   const alternatives = readAlternatives(cursor, 0);
   return cursor.index === source.length ? alternatives : undefined;
@@ -48,8 +60,8 @@ function skip(cursor: Cursor, character: string): boolean {
   return isNext;
 }
 
-function readAlternatives(cursor: Cursor, depth: number): Atom[][] | undefined {
-  const alternatives: Atom[][] = [];
+function readAlternatives(cursor: Cursor, depth: number): string[] | undefined {
+  const alternatives: string[] = [];
   do {
     const sequences = readSequence(cursor, depth);
     if (sequences === undefined || alternatives.push(...sequences) > MAX_ALTERNATIVES) return undefined;
@@ -57,35 +69,41 @@ function readAlternatives(cursor: Cursor, depth: number): Atom[][] | undefined {
   return alternatives;
 }
 
-function readSequence(cursor: Cursor, depth: number): Atom[][] | undefined {
-  let sequences: Atom[][] = [[]];
+function readSequence(cursor: Cursor, depth: number): string[] | undefined {
+  // What all of the sequences go on with is collected once, and not for each.
+  let [sequences, common] = [[''], ''];
   const isAtEnd = (): boolean => '|)'.includes(cursor.source[cursor.index] ?? ')');
   // The whole path must match anyway, so anchors at the very ends change nothing.
   if (depth === 0) skip(cursor, '^');
   while (!isAtEnd()) {
-    if (depth === 0 && skip(cursor, '$')) return isAtEnd() ? sequences : undefined;
-    const choices = readItem(cursor, depth);
+    if (depth === 0 && skip(cursor, '$')) {
+      if (isAtEnd()) break;
+      return undefined;
+    }
+    const item = readItem(cursor, depth);
+    if (item === undefined) return undefined;
     // A lazy wildcard has had its question mark, and RE2 refuses a second.
-    if (choices && cursor.source[cursor.index - 1] !== '?' && skip(cursor, '?')) choices.unshift([]);
-    if (choices === undefined || sequences.length * choices.length > MAX_ALTERNATIVES) return undefined;
-    const [only] = choices;
-    if (only && choices.length === 1)
-      for (const sequence of sequences) for (const atom of only) sequence.push(atom);
-    else sequences = sequences.flatMap((sequence) => choices.map((choice) => [...sequence, ...choice]));
+    const choices = cursor.source[cursor.index - 1] !== '?' && skip(cursor, '?') ? ['', ...item] : item;
+    if (sequences.length * choices.length > MAX_ALTERNATIVES) return undefined;
+    if (choices.length === 1) {
+      common += choices[0];
+    } else {
+      sequences = sequences.flatMap((sequence) => choices.map((choice) => sequence + common + choice));
+      common = '';
+    }
   }
-  return sequences;
+  return sequences.map((sequence) => sequence + common);
 }
 
-function readItem(cursor: Cursor, depth: number): Atom[][] | undefined {
+function readItem(cursor: Cursor, depth: number): readonly string[] | undefined {
   TOKEN.lastIndex = cursor.index;
-  const [text, wildcard, group, escaped, plain] = TOKEN.exec(cursor.source) ?? [];
+  const [text, wildcard, group, escaped, plain = ''] = TOKEN.exec(cursor.source) ?? [];
   if (text === undefined) return undefined;
   cursor.index += text.length;
   if (group !== undefined) {
     const inner = depth < MAX_NESTING ? readAlternatives(cursor, depth + 1) : undefined;
     return skip(cursor, ')') ? inner : undefined;
   }
-  if (wildcard === undefined) return [[plain === '.' ? LOOSE_DOT : (escaped ?? plain ?? '')]];
-  const atom = wildcard.replace('\\', '');
-  return atom === '[^/]*' ? [[], [SEGMENT]] : [[atom]];
+  if (wildcard !== undefined) return WILDCARDS[wildcard.replace('\\', '')];
+  return [escaped ?? plain.replaceAll('.', LOOSE_DOT)];
 }

@@ -25,13 +25,15 @@ export function findMisplacedOperator(segments: readonly string[]): string | und
     : [ANY_SEGMENTS, ONE_SEGMENT].find((operator) => segments.includes(operator, any + 1));
 }
 
-interface Shape {
+/** A template, split at its `{**}`. */
+export interface Shape {
   head: readonly string[];
   /** What follows `{**}`, or `undefined` if the template has none. */
   tail: readonly string[] | undefined;
 }
 
-function shapeOf(segments: readonly string[]): Shape {
+/** Splits a template at its first `{**}`. */
+export function shapeOf(segments: readonly string[]): Shape {
   const any = segments.indexOf(ANY_SEGMENTS);
   return any < 0
     ? { head: segments, tail: undefined }
@@ -39,7 +41,7 @@ function shapeOf(segments: readonly string[]): Shape {
 }
 
 /** The fewest segments that a template matches; `{**}` is at least one, which may be empty. */
-function leastLength({ head, tail }: Shape): number {
+export function leastLength({ head, tail }: Shape): number {
   return head.length + (tail === undefined ? 0 : tail.length + 1);
 }
 

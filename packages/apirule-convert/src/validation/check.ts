@@ -1,4 +1,5 @@
 import { refOf } from '@pureplane/core';
+import { WorkBudget } from '@pureplane/core/internal';
 import type { Cluster } from '../cluster/cluster.js';
 import { jwtToggleOf } from '../cluster/config-maps.js';
 import { toOriginalVersion, toVersion } from '../conversion/route.js';
@@ -17,6 +18,8 @@ export interface CheckOptions {
   readonly jwtHandler?: JwtHandler | undefined;
   readonly pathConflicts?: PathConflictTest | undefined;
   readonly limits?: ApiRuleLimits | undefined;
+  /** That of a call which does more than check. */
+  readonly budget?: WorkBudget | undefined;
 }
 
 /** The controller's checks of an APIRule that has been read, in the version that it really is. */
@@ -29,13 +32,15 @@ export function checkApiRule(
     jwtHandler = jwtToggleOf(cluster),
     pathConflicts = 'exact',
     limits = DEFAULT_APIRULE_LIMITS,
+    budget = new WorkBudget(limits),
   } = options;
   // v1beta2 has no checks of its own: it is checked in the v1beta1 form in which it was stored.
   const isV1beta2 = originalVersionOf(apiRule) === 'v1beta2';
   const original = isV1beta2 ? toVersion(apiRule, 'v1beta1', limits) : toOriginalVersion(apiRule, limits);
-  const tooLarge = findRuleLimitFault(original, limits) ?? findOutputLimitFault(original, limits);
+  const tooLarge =
+    findRuleLimitFault(original, limits) ?? findOutputLimitFault(original, cluster, limits, budget);
   if (tooLarge) return [tooLarge];
-  const findings = new Findings(refOf(isV1beta2 ? apiRule : original), cluster);
+  const findings = new Findings(refOf(isV1beta2 ? apiRule : original), cluster, limits);
   if (jwtHandler !== 'ory' && jwtHandler !== 'istio') {
     const named = typeof jwtHandler === 'string' ? jwtHandler : '';
     findings.fail(

@@ -1,5 +1,13 @@
-import { type Diagnostic, type FieldPath, formatPath, type ObjectRef, printable } from '@pureplane/core';
 import {
+  type Diagnostic,
+  type FieldPath,
+  formatPath,
+  type Limits,
+  type ObjectRef,
+  printable,
+} from '@pureplane/core';
+import {
+  CappedList,
   createReporter,
   type Hint,
   hint,
@@ -41,25 +49,36 @@ export function below({ path, attribute }: Place, ...steps: FieldPath): Place {
 
 /** Collects the findings about one APIRule, in the order in which upstream checks. */
 export class Findings {
-  readonly diagnostics: ValidationDiagnostic[] = [];
   readonly cluster: Cluster;
+  readonly #found: CappedList<ValidationDiagnostic>;
   readonly #object: ObjectRef;
   readonly #told = new Set<string>();
 
-  constructor(object: ObjectRef, cluster: Cluster) {
+  constructor(object: ObjectRef, cluster: Cluster, limits: Limits) {
+    this.#found = new CappedList(limits);
     this.#object = object;
     this.cluster = cluster;
   }
 
+  get diagnostics(): ValidationDiagnostic[] {
+    return this.#found.items;
+  }
+
+  /** Whether any more failures of a kind would be left out. */
+  isFull(code: ApiRuleCode): boolean {
+    return this.#found.isFull({ code, severity: 'error' });
+  }
+
   /** For findings that upstream does not have. */
   get report(): Reporter<ApiRuleCode> {
-    return createReporter(this.diagnostics, this.#object);
+    return createReporter(this.#found, this.#object);
   }
 
   /** Records a failure in upstream's words, unless those are Go's and there are `own` ones. */
   fail(code: ApiRuleCode, place: Place, message: string, remedy: Hint, own = message): void {
+    if (this.isFull(code)) return;
     const upstream = { attribute: attributeOf(place), message };
-    this.diagnostics.push({
+    this.#found.push({
       code,
       severity: 'error',
       message: printable(own),

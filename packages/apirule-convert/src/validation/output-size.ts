@@ -1,48 +1,44 @@
 import { type Diagnostic, refOf } from '@pureplane/core';
-import { encodeUtf8, limitExceeded } from '@pureplane/core/internal';
-import type { ApiRuleLimits } from '../limits.js';
+import { type ClusterObject, jsonBytes, limitExceeded, type WorkBudget } from '@pureplane/core/internal';
+import { type Cluster, selectorOf } from '../cluster/cluster.js';
+import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from '../limits.js';
 import { readJwtConfig } from '../model/handler-config.js';
-import { expandRegex } from '../model/path-regex.js';
-import { PathSieve } from '../model/path-sieve.js';
-import { parsePathTemplate } from '../model/path-template.js';
-import type { ApiRule, JwtConfig, RuleV1beta1, RuleV2 } from '../schema/types.js';
+import { serviceOf } from '../model/service.js';
+import type { ApiRule, JwtAuthorization, JwtConfig, RuleV1beta1, RuleV2 } from '../schema/types.js';
+import { expressionCosts, templateCosts } from './path-cost.js';
 
 // A small APIRule can ask for objects of any size: its CORS policy is copied into every route, its issuers into
-// every policy, and each rule's policies list the paths before it. The sizes are worked out here, from the
-// APIRule alone and erring upwards, so that admission refuses what a translation would.
+// every policy, and each rule's policies list the paths before it. The sizes are worked out here, before any
+// object is built and erring upwards, so that admission refuses what a translation would.
 
 type Rule = RuleV1beta1 | RuleV2;
 
 /** The bytes that do not depend on the APIRule: an object's metadata, a route, a rule of a policy, and so on. */
 const FIXED = {
   object: 900,
-  route: 620,
+  route: 560,
   operator: 50,
-  policyRule: 260,
-  operation: 90,
-  condition: 60,
-  issuer: 40,
+  policyRule: 280,
+  operation: 120,
+  method: 10,
+  condition: 50,
+  issuer: 30,
+  domain: 255,
 };
+const ANY_TOKEN: readonly JwtAuthorization[] = [{}];
 
-/** What an APIRule's objects come to. */
-export interface OutputSize {
-  objects: number;
-  largestBytes: number;
-  totalBytes: number;
-}
+/** What an APIRule's objects come to, by the limit that bounds each figure. */
+type Estimate = Pick<
+  ApiRuleLimits,
+  'maxOutputObjects' | 'maxObjectBytes' | 'maxOutputBytes' | 'maxPathComparisons'
+>;
 
-function bytesOf(value: unknown): number {
-  const text = JSON.stringify(value) ?? '';
-  return /[^\0-\x7f]/.test(text) ? encodeUtf8(text).length : text.length;
-}
-
-function sum<T>(items: readonly T[], size: (item: T) => number): number {
-  return items.reduce((total, item) => total + size(item), 0);
-}
-
-function areApart(first: string, second: string): boolean {
-  return first.slice(0, second.length) !== second.slice(0, first.length);
-}
+const SUBJECTS: readonly [keyof Estimate, string][] = [
+  ['maxOutputObjects', 'The number of objects that the APIRule needs'],
+  ['maxObjectBytes', 'The size of the largest object that the APIRule needs'],
+  ['maxOutputBytes', 'The size of all the objects that the APIRule needs'],
+  ['maxPathComparisons', 'Ordering the rules'],
+];
 
 function jwtOf(rule: Rule): JwtConfig | undefined {
   if (!('accessStrategies' in rule)) return rule.jwt ?? rule.extAuth?.restrictions;
@@ -50,99 +46,100 @@ function jwtOf(rule: Rule): JwtConfig | undefined {
   return strategy?.handler === 'jwt' ? readJwtConfig(strategy.config).value : undefined;
 }
 
-/** For each rule, the bytes of the paths that its policies name, its own and those that they leave out. */
-function pathBytes(rules: readonly Rule[], areTemplates: boolean): number[] {
-  const own = rules.map(({ path }) =>
-    sum<{ length: number }>(
-      (areTemplates ? undefined : expandRegex(path, 'istio')) ?? [path],
-      (each) => each.length + 6,
-    ),
-  );
-  const bits = new Map<string, number>();
-  const masks = rules.map(({ methods }) =>
-    methods.reduce(
-      (mask, method) => mask | (1 << (bits.get(method) ?? bits.set(method, bits.size).size - 1)),
-      0,
-    ),
-  );
-  const sieve =
-    areTemplates && bits.size > 1
-      ? new PathSieve(rules.map(({ path }) => parsePathTemplate(path)))
-      : undefined;
-  // Two expressions are apart if their plain starts are.
-  const starts = areTemplates
-    ? []
-    : rules.map(({ path }) => (path.includes('|') ? '' : path.replace(/.?[^\w/-].*/s, '')));
-  return rules.map(({ path, methods }, index) => {
-    const [mask = 0, start = ''] = [masks[index], starts[index]];
-    const shared = (other: number): number => mask & (masks[other] ?? 0);
-    // These three are never listed, and list the rules after them too.
-    const end = areTemplates && ['/', '/*', '/{**}'].includes(path) ? rules.length : index;
-    let [bytes, isSplit] = [FIXED.operation + 12 * methods.length + (own[index] ?? 0), false];
-    for (let other = 0; other < end; other++) {
-      if (shared(other) === 0) continue;
-      if (!areTemplates && areApart(start, starts[other] ?? '')) continue;
-      bytes += own[other] ?? 0;
-      isSplit ||= (!areTemplates || end > index) && shared(other) !== mask;
-    }
-    // Where an earlier rule takes only some of the methods, each method may get its own list.
-    isSplit ||=
-      methods.length > 1 && sieve?.before(index).some((other) => ![0, mask].includes(shared(other))) === true;
-    return bytes * (isSplit ? methods.length : 1);
-  });
+function selectorBytes(service: ClusterObject): number {
+  return jsonBytes(selectorOf(service));
 }
 
-/** An upper bound on the objects of an APIRule in the version that it really is, but for what its Services add. */
-export function estimateOutput({ apiVersion, spec }: ApiRule): OutputSize {
+function hostBytes({ spec = {} }: ApiRule): number {
+  const hosts = 'hosts' in spec ? spec.hosts : 'host' in spec ? [spec.host ?? ''] : [];
+  return jsonBytes(hosts) + (hosts?.every((host) => host.includes('.')) ? 0 : FIXED.domain);
+}
+
+/** A sign in a path may be escaped, and an operator spelled out. */
+function regexBytes(path: string, spelledOut: number): number {
+  let operators = 0;
+  for (let at = path.indexOf('{'); at >= 0; at = path.indexOf('{', at + 1)) operators++;
+  return 3 * spelledOut + FIXED.operator * operators;
+}
+
+function conditionBytes(values: readonly string[] = []): number {
+  return FIXED.condition * values.length + jsonBytes(values);
+}
+
+function estimate(apiRule: ApiRule, cluster: Cluster): Estimate {
+  const { apiVersion, spec } = apiRule;
   const rules: readonly Rule[] = spec?.rules ?? [];
-  const size: OutputSize = { objects: 0, largestBytes: 0, totalBytes: 0 };
+  const size = { maxOutputObjects: 0, maxObjectBytes: 0, maxOutputBytes: 0, maxPathComparisons: 0 };
   function add(content: number): void {
-    size.objects++;
-    size.largestBytes = Math.max(size.largestBytes, FIXED.object + content);
-    size.totalBytes += FIXED.object + content;
+    size.maxOutputObjects++;
+    size.maxObjectBytes = Math.max(size.maxObjectBytes, FIXED.object + content);
+    size.maxOutputBytes += FIXED.object + content;
   }
-  const host = bytesOf(spec && 'host' in spec ? spec.host : spec && 'hosts' in spec && spec.hosts);
-  const eachRoute = FIXED.route + host + bytesOf(spec?.service) + bytesOf(spec?.corsPolicy);
-  // A percent sign in a header is doubled, and a sign in a path may be escaped.
-  const routeOf = (rule: Rule): number =>
-    2 * (rule.path.length + bytesOf('mutators' in rule ? rule.mutators : 'request' in rule && rule.request)) +
-    FIXED.operator * (rule.path.split('{').length - 1) +
-    bytesOf(rule.service) +
-    8 * rule.methods.length;
-  add(eachRoute * rules.length + sum(rules, routeOf));
-  const paths = pathBytes(rules, !apiVersion.includes('/v1beta'));
+  const costs = apiVersion.includes('/v1beta') ? expressionCosts(rules) : templateCosts(rules);
+  const host = hostBytes(apiRule);
+  // Each key of an entry of allowOrigins becomes an entry of its own.
+  const cors = spec?.corsPolicy ? Math.ceil(1.2 * jsonBytes(spec.corsPolicy)) : 0;
+  let routes = host + jsonBytes(spec?.gateway);
   for (const [index, rule] of rules.entries()) {
+    const { operations = 1, bytes = 0, ownBytes = 0, comparisons = 0 } = costs[index] ?? {};
+    size.maxPathComparisons += comparisons;
+    const { name = '', namespace = '' } = serviceOf(apiRule, rule) ?? {};
+    const service = cluster.get('Service', namespace, name);
+    const selector = service ? cluster.derive(service, selectorBytes) : 0;
+    const address = jsonBytes(name) + namespace.length;
+    const methods = FIXED.method * rule.methods.length;
+    const match = host + address + methods + regexBytes(rule.path, ownBytes);
+    // A percent sign in a header is doubled.
+    const headers = 2 * jsonBytes('mutators' in rule ? rule.mutators : 'request' in rule && rule.request);
+    routes += FIXED.route + match + cors + headers;
+    if ('accessStrategies' in rule) add(match + headers + jsonBytes(rule.accessStrategies));
+
     const { authentications = [], authorizations = [] } = jwtOf(rule) ?? {};
+    if (authentications.length > 0)
+      add(selector + jsonBytes(authentications) + FIXED.issuer * authentications.length);
+    const to = FIXED.policyRule + methods + operations * (FIXED.operation + 2 * host + address + bytes);
     const authorizers = ('extAuth' in rule && rule.extAuth?.authorizers) || [];
+    for (const authorizer of authorizers) add(selector + to + jsonBytes(authorizer));
     // During a migration, a rule with an authorizer names its issuers twice.
-    const issuers =
-      sum(authentications, ({ issuer }) => bytesOf(issuer) + 3) * (authorizers.length > 0 ? 2 : 1);
-    const common = FIXED.policyRule + host * rule.methods.length + (paths[index] ?? 0);
-    if ('accessStrategies' in rule) add(bytesOf(rule));
-    if (authentications.length > 0) add(bytesOf(authentications) + FIXED.issuer * authentications.length);
-    for (const name of authorizers) add(common + bytesOf(name));
-    for (const { requiredScopes = [], audiences = [] } of authorizations.length > 0 ? authorizations : [{}]) {
-      const conditions = sum([...requiredScopes, ...audiences], (value) => FIXED.condition + bytesOf(value));
+    const from =
+      authentications.reduce((sum, { issuer }) => sum + jsonBytes(issuer) + 3, 0) *
+      (authorizers.length > 0 ? 2 : 1);
+    for (const { requiredScopes, audiences } of authorizations.length > 0 ? authorizations : ANY_TOKEN) {
+      const when = conditionBytes(requiredScopes) + conditionBytes(audiences);
       // Scopes are looked for in three claims, each with a rule of its own.
-      add((common + issuers + conditions) * (requiredScopes.length > 0 ? 3 : 1));
+      add(selector + (from + to + when) * (requiredScopes?.length ? 3 : 1));
     }
   }
+  add(routes);
   return size;
 }
 
-/** The refusal for an APIRule whose objects would be too many or too large. */
+/** Each rule meets each other one, and each segment of a path meets a thousand rules in a step. */
+function pairWork(rules: readonly Rule[]): number {
+  return rules.length * rules.reduce((sum, { path }) => sum + 0.5 + path.length / 1024, 0);
+}
+
+/**
+ * The refusal for an APIRule whose objects would be too many or too large, or take too long to work out. It
+ * charges all the work that validation and translation spend on comparing its rules.
+ */
 export function findOutputLimitFault(
   apiRule: ApiRule,
+  cluster: Cluster,
   limits: ApiRuleLimits,
+  budget: WorkBudget,
 ): Diagnostic<'limit-exceeded'> | undefined {
-  const { objects, largestBytes, totalBytes } = estimateOutput(apiRule);
-  const [what, limit] =
-    (
-      [
-        ['The number of objects that the APIRule needs', 'maxOutputObjects', objects],
-        ['The size of the largest object that the APIRule needs', 'maxObjectBytes', largestBytes],
-        ['The size of all the objects that the APIRule needs', 'maxOutputBytes', totalBytes],
-      ] as const
-    ).find(([, name, value]) => value > limits[name]) ?? [];
-  return what && limit && { ...limitExceeded(what, limit, limits, ['spec']), object: refOf(apiRule) };
+  const at = ['spec', 'rules'];
+  if (budget.charge(pairWork(apiRule.spec?.rules ?? []))) {
+    const size = estimate(apiRule, cluster);
+    for (const [limit, what] of SUBJECTS) {
+      if (size[limit] <= limits[limit]) continue;
+      const path = limit === 'maxPathComparisons' ? at : ['spec'];
+      return { ...limitExceeded(what, limit, limits, path), object: refOf(apiRule) };
+    }
+    // Whoever raises the older limit of the two asks for no more than that.
+    if (budget.charge(Math.min(size.maxPathComparisons, DEFAULT_APIRULE_LIMITS.maxPathComparisons)))
+      return undefined;
+  }
+  return { ...budget.refusal('Ordering the rules', at), object: refOf(apiRule) };
 }

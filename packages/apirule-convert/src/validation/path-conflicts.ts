@@ -1,12 +1,12 @@
-import { PathSieve } from '../model/path-sieve.js';
+import { spanPrefixes } from '../model/literal-start.js';
+import { methodBitOf, methodBitsOf } from '../model/methods.js';
+import { ANY_SEGMENTS, findMisplacedOperator, parsePathTemplate } from '../model/path-template.js';
 import {
-  ANY_SEGMENTS,
-  expandPathTemplate,
-  findMisplacedOperator,
-  ONE_SEGMENT,
-  parsePathTemplate,
-  templateCovers,
-} from '../model/path-template.js';
+  type Relation,
+  relateAsUpstream,
+  relateTemplates,
+  upstreamSegments,
+} from '../model/template-relations.js';
 import type { HttpMethod, RuleV2 } from '../schema/types.js';
 
 type Route = Pick<RuleV2, 'path' | 'methods'>;
@@ -18,91 +18,62 @@ export interface PathConflict {
   earlier: number;
 }
 
-/** Whether an earlier template leaves nothing to a later one. Between two segments, `{**}` may stand for none. */
-function shadows(earlier: readonly string[], later: readonly string[]): boolean {
-  if (templateCovers(earlier, later)) return true;
-  const any = earlier.indexOf(ANY_SEGMENTS);
-  return any >= 0 && any < earlier.length - 1 && templateCovers(earlier.toSpliced(any, 1), later);
-}
-
-/** The conflicts in rule order, then in method order. `applies` can exempt an earlier rule for one method. */
-function findConflicts(
-  rules: readonly Route[],
-  paths: readonly (readonly string[])[],
-  hides: (earlier: readonly string[], later: readonly string[]) => boolean,
-  applies: (earlier: number, method: HttpMethod) => boolean,
-): PathConflict[] {
-  const sieve = new PathSieve(paths);
-  return rules.flatMap(({ methods }, rule) => {
-    const hiding = sieve.before(rule).filter((earlier) => hides(paths[earlier] ?? [], paths[rule] ?? []));
-    if (hiding.length === 0) return [];
-    return [...new Set(methods)].flatMap((method) => {
-      const earlier = hiding.find((index) => applies(index, method));
-      return earlier === undefined ? [] : [{ rule, method, earlier }];
-    });
-  });
+/** The conflicts in rule order, then in method order. `taken` has the methods for which each rule hides later ones. */
+function findConflicts(rules: readonly Route[], taken: readonly number[], hides: Relation): PathConflict[] {
+  const conflicts: PathConflict[] = [];
+  for (const [rule, { methods }] of rules.entries()) {
+    const hiding: number[] = [];
+    for (let earlier = 0, left = methodBitsOf(methods); earlier < rule && left !== 0; earlier++) {
+      const bits = taken[earlier] ?? 0;
+      if ((bits & left) === 0 || !hides(earlier, rule)) continue;
+      hiding.push(earlier);
+      left &= ~bits;
+    }
+    for (const method of hiding.length > 0 ? new Set(methods) : []) {
+      const earlier = hiding.find((index) => (taken[index] ?? 0) & methodBitOf(method));
+      if (earlier !== undefined) conflicts.push({ rule, method, earlier });
+    }
+  }
+  return conflicts;
 }
 
 /** The methods of rules that no request can reach. */
 export function findShadowedRules(rules: readonly Route[]): PathConflict[] {
+  if (rules.length < 2) return [];
   const paths = rules.map(({ path }) => parsePathTemplate(path));
-  const methods = rules.map((rule) => new Set(rule.methods));
-  return findConflicts(
-    rules,
-    paths,
-    shadows,
-    (earlier, method) =>
-      methods[earlier]?.has(method) === true && !findMisplacedOperator(paths[earlier] ?? []),
+  const taken = rules.map(({ methods }, rule) =>
+    findMisplacedOperator(paths[rule] ?? []) ? 0 : methodBitsOf(methods),
   );
+  return findConflicts(rules, taken, relateTemplates(paths).shadows);
 }
 
-function upstreamSegments(path: string): string[] {
-  return expandPathTemplate(path).replace(/^\/+/, '').split('/');
-}
-
-/** Upstream takes the later path's operators for text, so its `{*}` covers `{**}` and the empty segment too. */
-function upstreamHides(earlier: readonly string[], later: readonly string[]): boolean {
-  const any = earlier.indexOf(ANY_SEGMENTS);
-  const fits =
-    any < 0 ? earlier.length === later.length : later.length > any && later.length >= earlier.length - 1;
-  return (
-    fits &&
-    earlier.every((segment, index) =>
-      any < 0 || index < any
-        ? segment === ONE_SEGMENT || segment === later[index]
-        : index === any || segment === later.at(index - earlier.length),
-    )
-  );
-}
-
-/** Whether upstream's controller refuses `later` after `earlier`, other rules aside. */
-export function upstreamRefusesOrder(earlier: string, later: string): boolean {
-  return upstreamHides(upstreamSegments(earlier), upstreamSegments(later));
+/** Upstream forgets a path without `{**}` whose segments begin one that it has seen for the same method. */
+function rememberedMethods(rules: readonly Route[], paths: readonly (readonly string[])[]): number[] {
+  const listed = rules.map(({ methods }) => methodBitsOf(methods));
+  if (rules.length < 2) return listed;
+  const spans = spanPrefixes(paths.map((path) => `${path.join('/')}/`));
+  return spans.map(({ from, to }, rule) => {
+    let bits = listed[rule] ?? 0;
+    if (paths[rule]?.includes(ANY_SEGMENTS)) return bits;
+    for (let earlier = 0; earlier < rule; earlier++) {
+      const place = spans[earlier]?.from ?? 0;
+      if (place > from && place <= to) bits &= ~(listed[earlier] ?? 0);
+    }
+    return bits;
+  });
 }
 
 /** The conflicts that upstream's controller sees, false and missed ones included. */
 export function findUpstreamConflicts(rules: readonly Route[]): PathConflict[] {
   const paths = rules.map(({ path }) => upstreamSegments(path));
-  const listed = rules.map(({ methods }) => new Set(methods));
-  const texts = paths.map((path) => path.join('/'));
-  // Upstream forgets a path without `{**}` whose segments begin one that it has seen for the same method.
-  const remembered = paths.map((path, rule) => {
-    const methods = new Set(listed[rule]);
-    if (path.includes(ANY_SEGMENTS)) return methods;
-    const start = `${texts[rule]}/`;
-    for (let earlier = 0; earlier < rule; earlier++) {
-      if (texts[earlier]?.slice(0, start.length) !== start) continue;
-      for (const method of listed[earlier] ?? []) methods.delete(method);
+  const remembered = rememberedMethods(rules, paths);
+  const conflicts = findConflicts(rules, remembered, relateAsUpstream(paths));
+  for (const [rule, { methods }] of rules.entries()) {
+    for (const method of methods.length > 1 ? new Set(methods) : []) {
+      const isRepeated = methods.indexOf(method) !== methods.lastIndexOf(method);
+      if (isRepeated && (remembered[rule] ?? 0) & methodBitOf(method))
+        conflicts.push({ rule, method, earlier: rule });
     }
-    return methods;
-  });
-  const applies = (rule: number, method: HttpMethod): boolean => remembered[rule]?.has(method) === true;
-  const repeated = rules.flatMap(({ methods }, rule) =>
-    [...(listed[rule] ?? [])]
-      .filter((method) => methods.indexOf(method) !== methods.lastIndexOf(method) && applies(rule, method))
-      .map((method) => ({ rule, method, earlier: rule })),
-  );
-  return [...findConflicts(rules, paths, upstreamHides, applies), ...repeated].sort(
-    (a, b) => a.rule - b.rule,
-  );
+  }
+  return conflicts.sort((a, b) => a.rule - b.rule);
 }

@@ -1,5 +1,5 @@
 import type { FieldPath } from '@pureplane/core';
-import { listAt, quote, valueAt } from '@pureplane/core/internal';
+import { type ClusterObject, listAt, quote, valueAt } from '@pureplane/core/internal';
 import { checkSidecars } from '../cluster/sidecar.js';
 import { isOwnedBy, namespaceOf } from '../model/ownership.js';
 import type { RuleService } from '../model/service.js';
@@ -44,6 +44,7 @@ export function checkWorkload(service: RuleService, at: Place, dialect: Dialect,
   } else {
     findings.canCheck('sidecar', 'Pod', at.path);
     for (const pod of check.withoutSidecar) {
+      if (findings.isFull('sidecar-missing')) break;
       findings.fail(
         'sidecar-missing',
         at,
@@ -54,13 +55,20 @@ export function checkWorkload(service: RuleService, at: Place, dialect: Dialect,
   }
 }
 
+function portsOf(service: ClusterObject): Record<'port' | 'targetPort', Set<unknown>> {
+  const entries = listAt(service, 'spec', 'ports');
+  const all = (field: string): Set<unknown> => new Set(entries.map((entry) => valueAt(entry, [field])));
+  return { port: all('port'), targetPort: all('targetPort') };
+}
+
 /** Warns of a port that the Service lacks. Istio has no destination for it, so every request gets a 503. */
 export function checkPort({ namespace, name, port }: RuleService, path: FieldPath, findings: Findings): void {
-  const ports = listAt(findings.cluster.get('Service', namespace, name), 'spec', 'ports');
-  if (ports.length === 0 || ports.some((entry) => valueAt(entry, ['port']) === port)) return;
-  if (!findings.isFirst(`port ${path.join()}`)) return;
-  const numbers = ports.slice(0, 10).map((entry) => Number(valueAt(entry, ['port'])));
-  const isTarget = ports.some((entry) => valueAt(entry, ['targetPort']) === port);
+  const service = findings.cluster.get('Service', namespace, name);
+  const ports = service && findings.cluster.derive(service, portsOf);
+  if (!ports?.port.size || ports.port.has(port) || !findings.isFirst(`port ${path.join()}`)) return;
+  const entries = listAt(service, 'spec', 'ports').slice(0, 10);
+  const numbers = entries.map((entry) => Number(valueAt(entry, ['port'])));
+  const isTarget = ports.targetPort.has(port);
   findings.report.warning(
     'service-port-missing',
     [...path, 'port'],

@@ -2,6 +2,7 @@ import { originalVersionOf } from '@pureplane/apirule-convert';
 import {
   apiRuleKeyOf,
   type Cluster,
+  methodBitsOf,
   namespaceOf,
   ownerKeyOf,
   readApiRule,
@@ -22,7 +23,7 @@ export interface BroadGrant {
   readonly owner: string;
   readonly hosts: readonly string[];
   readonly notHosts: readonly string[];
-  readonly methods: readonly string[];
+  readonly methodBits: number;
   readonly paths: readonly string[];
 }
 
@@ -122,7 +123,7 @@ function addPolicy(policy: ClusterObject, tenancy: Tenancy): void {
       owner,
       hosts,
       notHosts: field('notHosts'),
-      methods: field('methods'),
+      methodBits: methodBitsOf(field('methods')),
       paths: field('paths'),
     });
   }

@@ -1,9 +1,8 @@
 import type { FieldPath } from '@pureplane/core';
-import type { Reporter } from '@pureplane/core/internal';
+import type { Reporter, WorkBudget } from '@pureplane/core/internal';
 import type { Snapshot } from '../cluster/snapshot.js';
 import type { TranslateCode } from '../codes.js';
 import type { TranslateApiRuleOptions } from './options.js';
-import type { PathComparer } from './paths/comparer.js';
 import type { Controller } from './upstream/controller.js';
 
 /** The caller's options, and one that only the planner and its checks set. */
@@ -17,7 +16,8 @@ export interface Context extends Controller {
   readonly snapshot: Snapshot;
   readonly options: Omit<ContextOptions, 'emulate'>;
   readonly report: Reporter<TranslateCode>;
-  readonly comparer: PathComparer;
+  /** Validation has charged what the APIRule alone decides. What depends on its neighbours is charged as it comes. */
+  readonly budget: WorkBudget;
 }
 
 /** Reports what Istio's validation would refuse. Upstream's controller writes it all the same, so there it is a warning. */

@@ -6,9 +6,9 @@ import {
   createReporter,
   fail,
   hint,
-  limitExceeded,
   option,
   resolveLimits,
+  WorkBudget,
 } from '@pureplane/core/internal';
 import { type Snapshot, toSnapshot } from '../cluster/snapshot.js';
 import type { TranslateCode } from '../codes.js';
@@ -31,7 +31,6 @@ import { buildPolicies, needsPolicies } from './objects/policies.js';
 import { buildVirtualService } from './objects/virtual-service.js';
 import { findWorkloads, requireSelector } from './objects/workloads.js';
 import { TRANSLATE_OPTIONS, type TranslateApiRuleOptions } from './options.js';
-import { PathComparer } from './paths/comparer.js';
 import type { FullTranslation, Translation } from './translation.js';
 import { createController } from './upstream/controller.js';
 
@@ -98,7 +97,8 @@ export function translate(
   const diagnostics: Diagnostic<TranslateCode>[] = [...subject.diagnostics];
   const report = createReporter(diagnostics, refOf(apiRule));
   const { traits, settle, reproduces } = createController(options.emulate, report.warning);
-  for (const found of validate(apiRule, snapshot, traits, { jwtHandler, limits, isForCluster }))
+  const budget = new WorkBudget(limits);
+  for (const found of validate(apiRule, snapshot, traits, { jwtHandler, limits, budget, isForCluster }))
     diagnostics.push(found);
   const translator = translatorOf(apiRule, snapshot, jwtHandler);
   if (translator === 'v2' && !traits.knowsV2) {
@@ -110,12 +110,14 @@ export function translate(
     );
   }
   if (hasErrors(diagnostics)) return fail(diagnostics);
-  const comparer = new PathComparer(limits.maxPathComparisons);
-  const context = { snapshot, options, report, comparer, traits, settle, reproduces };
+  const context = { snapshot, options, report, budget, traits, settle, reproduces };
   const exposure = expose(apiRule, translator, context);
   const translation = buildObjects(exposure, context);
-  if (!comparer.isExhausted) return conclude({ exposure, translation }, diagnostics);
-  const refusal = limitExceeded('Ordering the rules', 'maxPathComparisons', limits, ['spec', 'rules']);
+  if (!budget.isExhausted) return conclude({ exposure, translation }, diagnostics);
+  const refusal = budget.refusal('Keeping the rules apart from the workload’s other APIRules', [
+    'spec',
+    'rules',
+  ]);
   return fail([{ ...refusal, object: refOf(apiRule) }]);
 }
 

@@ -44,6 +44,6 @@ export class Rules {
       };
     }
     const { rules } = this.last;
-    return (rules.find(({ methods }) => methods.includes(method)) ?? rules[0])?.index;
+    return (rules.find(({ methods }) => methods.some((each) => each === method)) ?? rules[0])?.index;
   }
 }

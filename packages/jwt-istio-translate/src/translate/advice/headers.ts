@@ -1,4 +1,5 @@
 import { listAt, quote, valueAt } from '@pureplane/core/internal';
+import { once } from '../../collections.js';
 import type { Context } from '../context.js';
 import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
 import { CERTIFICATE_VARIABLE, isHostHeader } from '../exposure/headers.js';
@@ -8,7 +9,10 @@ import type { Workload } from '../objects/workloads.js';
 /** The gateway sets a rule's headers before the sidecar looks, so some of them change what its policies see. */
 export function adviseOnHeaders(workload: Workload, exposure: Exposure, context: Context): void {
   const { options, report } = context;
+  const isForgeable = once(() => takesClientsWithoutCertificate(exposure, context));
   for (const rule of workload.rules) {
+    if (rule.headers.length === 0) continue;
+    const tokenHeaders = new Set(tokenHeadersOf(rule));
     for (const [name, value] of rule.headers) {
       const namesHost = (): boolean =>
         exposure.translator === 'v2' || options.isolateHost || isShared(workload, exposure);
@@ -20,7 +24,7 @@ export function adviseOnHeaders(workload: Workload, exposure: Exposure, context:
           'Remove Host from the headers. The workload finds the public host in x-forwarded-host.',
         );
       }
-      if (tokenHeadersOf(rule).includes(name.toLowerCase())) {
+      if (tokenHeaders.has(name.toLowerCase())) {
         report.warning(
           'token-overwritten',
           rulePath(rule),
@@ -28,7 +32,7 @@ export function adviseOnHeaders(workload: Workload, exposure: Exposure, context:
           'Set another header, or read the token from another with fromHeaders.',
         );
       }
-      if (CERTIFICATE_VARIABLE.test(value) && takesClientsWithoutCertificate(exposure, context)) {
+      if (CERTIFICATE_VARIABLE.test(value) && isForgeable()) {
         report.warning(
           'certificate-header-forgeable',
           rulePath(rule),

@@ -1,20 +1,23 @@
-import { apiRuleKeyOf, jwtToggleOf } from '@pureplane/apirule-convert/internal';
+import {
+  apiRuleKeyOf,
+  jwtToggleOf,
+  type LiteralStart,
+  relateStarts,
+} from '@pureplane/apirule-convert/internal';
 import { formatRef } from '@pureplane/core';
 import { hint, OBJECTS, option, quote } from '@pureplane/core/internal';
 import { type BroadGrant, hasOther } from '../../cluster/tenancy.js';
 import { hasForm, readValueForm } from '../../istio/text-forms.js';
 import type { Context } from '../context.js';
-import { type ExposedRule, type Exposure, isOpen, rulePath } from '../exposure/exposure.js';
+import { type Exposure, isOpen, rulePath } from '../exposure/exposure.js';
 import { isShared } from '../objects/host-scope.js';
 import type { Workload } from '../objects/workloads.js';
-import { literalStartOf, startsMayOverlap } from '../paths/regex-path.js';
+
+const WORK_PER_GRANTED_PATH = 32;
 
 /** Warns of what a workload's other APIRules and policies do to this one, and this one to them. */
-export function adviseOnNeighbours(
-  workload: Workload,
-  exposure: Exposure,
-  { options, report }: Context,
-): void {
+export function adviseOnNeighbours(workload: Workload, exposure: Exposure, context: Context): void {
+  const { options, report } = context;
   const { tenancies, rules } = workload;
   const self = apiRuleKeyOf(exposure.apiRule);
   const own = rules.flatMap(({ access }) => (access.via === 'direct' ? access.authorizers : []));
@@ -33,22 +36,7 @@ export function adviseOnNeighbours(
       );
     }
   }
-  for (const rule of tenancies.length > 0 ? rules : []) {
-    if (rule.access.via !== 'direct' || isOpen(rule)) continue;
-    for (const { broadGrants } of tenancies) {
-      const grant = broadGrants.find(
-        (candidate) => candidate.owner !== self && mayOpen(candidate, rule, exposure),
-      );
-      if (grant === undefined) continue;
-      const message = `${formatRef(grant.policy)} of the APIRule ${quote(grant.owner)} is not limited to its own host, so it may let requests for this rule through unchecked.`;
-      report.warning(
-        'path-opened-by-other',
-        rulePath(rule),
-        message,
-        'Plan that APIRule again, with this one among the objects.',
-      );
-    }
-  }
+  if (tenancies.length > 0) warnOfBroadGrants(workload, exposure, context);
   if (exposure.translator === 'istio-classic' && !options.isolateHost && !isShared(workload, exposure)) {
     const remedy = hint`Pass the other APIRules in ${OBJECTS}, or set ${option('isolateHost')}.`;
     report.warning(
@@ -82,18 +70,51 @@ export function adviseOnOryNeighbours(
   }
 }
 
-/** Errs towards yes: paths are compared only up to their first wildcard. */
-function mayOpen(
-  { hosts, notHosts, methods, paths }: BroadGrant,
-  rule: ExposedRule,
-  exposure: Exposure,
-): boolean {
+function startOfPolicyPath(path: string): LiteralStart {
+  return { start: path.replace(/[{*].*/s, ''), isWhole: !path.includes('*') };
+}
+
+function reachesHost({ hosts, notHosts }: BroadGrant, exposure: Exposure): boolean {
   const names = (values: readonly string[], host: string): boolean =>
     values.some((value) => hasForm(readValueForm(value), host));
-  if (!exposure.hosts.some((host) => (hosts.length === 0 || names(hosts, host)) && !names(notHosts, host)))
-    return false;
-  if (!methods.some((method) => rule.methods.includes(method))) return false;
-  const startOf = (path: string) => ({ start: path.replace(/[{*].*/s, ''), isWhole: !path.includes('*') });
-  const own = exposure.translator === 'v2' ? startOf(rule.path) : literalStartOf(rule.path);
-  return paths.some((path) => startsMayOverlap(startOf(path), own));
+  return exposure.hosts.some((host) => (hosts.length === 0 || names(hosts, host)) && !names(notHosts, host));
+}
+
+/** Errs towards warning: paths are compared only up to their first wildcard. */
+function warnOfBroadGrants(
+  { tenancies, rules }: Workload,
+  exposure: Exposure,
+  { report, budget }: Context,
+): void {
+  const self = apiRuleKeyOf(exposure.apiRule);
+  const guarded = rules.filter((rule) => rule.access.via === 'direct' && !isOpen(rule));
+  const starts = guarded.map((rule) =>
+    exposure.translator === 'v2' ? startOfPolicyPath(rule.path) : rule.start,
+  );
+  const byTenancy = (guarded.length > 0 ? tenancies : []).map(({ broadGrants }) =>
+    budget.charge(broadGrants.length)
+      ? broadGrants
+          .filter((grant) => grant.owner !== self && reachesHost(grant, exposure))
+          .flatMap((grant) =>
+            grant.paths.map((path) => ({ grant, place: starts.push(startOfPolicyPath(path)) - 1 })),
+          )
+      : [],
+  );
+  const paths = starts.length - guarded.length;
+  if (paths === 0 || !budget.charge(paths * (WORK_PER_GRANTED_PATH + guarded.length / 4))) return;
+  const mayOverlap = relateStarts(starts);
+  for (const [position, rule] of guarded.entries()) {
+    for (const granted of byTenancy) {
+      const { grant } =
+        granted.find((each) => each.grant.methodBits & rule.methodBits && mayOverlap(position, each.place)) ??
+        {};
+      if (grant === undefined) continue;
+      report.warning(
+        'path-opened-by-other',
+        rulePath(rule),
+        `${formatRef(grant.policy)} of the APIRule ${quote(grant.owner)} is not limited to its own host, so it may let requests for this rule through unchecked.`,
+        'Plan that APIRule again, with this one among the objects.',
+      );
+    }
+  }
 }

@@ -5,9 +5,9 @@ import { isTokenHandler, readTokenConfig } from '../../oathkeeper/config.js';
 import { parseTemplates } from '../../oathkeeper/templates.js';
 import { urlRegex } from '../../oathkeeper/url-regex.js';
 import type { Context } from '../context.js';
-import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
+import { type ExposedRule, type Exposure, mayShareRequests, rulePath } from '../exposure/exposure.js';
 import { findWorkloads } from '../objects/workloads.js';
-import { startsMayOverlap, toPolicyPaths } from '../paths/regex-path.js';
+import { pathsOverlap } from '../paths/policy-path.js';
 
 const MUTATORS = ['noop', 'header', 'cookie', 'id_token', 'hydrator'];
 
@@ -69,22 +69,17 @@ function warnOfFailures(rule: ExposedRule, { report }: Context): void {
 }
 
 /** Oathkeeper knows no order among its Rules. Only expressions that amount to paths and prefixes are compared. */
-function warnOfOverlaps({ rules }: Exposure, { report, comparer }: Context): void {
-  const checked = rules
-    .filter(({ access }) => access.via === 'oathkeeper')
-    .map((rule) => ({
-      ...rule,
-      paths: (isGlob(rule.path) && rule.path !== '/*' ? [] : toPolicyPaths(rule.path)) ?? [],
-    }));
-  for (const [position, rule] of checked.entries()) {
-    const rival = checked
-      .slice(0, position)
-      .find(
-        ({ methods, start, paths }) =>
-          startsMayOverlap(start, rule.start) &&
-          methods.some((method) => rule.methods.includes(method)) &&
-          paths.some((first) => rule.paths.some((second) => comparer.overlap(first, second))),
-      );
+function warnOfOverlaps(exposure: Exposure, { report }: Context): void {
+  const checked = exposure.rules.filter(
+    ({ access, path }) => access.via === 'oathkeeper' && (path === '/*' || !isGlob(path)),
+  );
+  for (const rule of checked) {
+    const rival = checked.find(
+      (other) =>
+        other.index < rule.index &&
+        mayShareRequests(other, rule, exposure) &&
+        other.policyPaths?.some((first) => rule.policyPaths?.some((second) => pathsOverlap(first, second))),
+    );
     if (rival === undefined) continue;
     report.warning(
       'oathkeeper-rules-overlap',

@@ -1,17 +1,16 @@
 import { listAt, quote, valueAt } from '@pureplane/core/internal';
+import { groupBy } from '../../collections.js';
 import { isTcp } from '../../istio/ports.js';
 import type { Context } from '../context.js';
-import { rulePath } from '../exposure/exposure.js';
+import { type ExposedRule, rulePath } from '../exposure/exposure.js';
 import type { Workload } from '../objects/workloads.js';
 
 /** A sidecar reads no request on a port that it takes for plain TCP, and so drops every policy rule that needs one. */
 export function adviseOnPorts({ service, rules }: Workload, { snapshot, report }: Context): void {
-  for (const entry of listAt(
-    snapshot.cluster.get('Service', service.namespace, service.name),
-    'spec',
-    'ports',
-  )) {
-    const rule = rules.find((each) => each.service.port === valueAt(entry, ['port']));
+  const entries = listAt(snapshot.cluster.get('Service', service.namespace, service.name), 'spec', 'ports');
+  const byPort: Map<unknown, ExposedRule[]> = groupBy(rules, (rule) => rule.service.port);
+  for (const entry of entries) {
+    const rule = byPort.get(valueAt(entry, ['port']))?.[0];
     if (rule === undefined || valueAt(entry, ['protocol']) === 'UDP') continue;
     const [name, appProtocol] = [valueAt(entry, ['name']), valueAt(entry, ['appProtocol'])];
     const { port } = rule.service;

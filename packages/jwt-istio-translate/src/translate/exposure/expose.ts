@@ -1,8 +1,16 @@
 import type { ApiRule } from '@pureplane/apirule-convert';
-import { namespaceOf, resolveHosts, serviceOf } from '@pureplane/apirule-convert/internal';
+import {
+  literalStartOf,
+  methodBitsOf,
+  namespaceOf,
+  relateStarts,
+  resolveHosts,
+  serviceOf,
+} from '@pureplane/apirule-convert/internal';
 import { hint, OBJECTS } from '@pureplane/core/internal';
 import type { Context } from '../context.js';
-import { literalStartOf } from '../paths/regex-path.js';
+import { readPolicyPath } from '../paths/policy-path.js';
+import { toPolicyPaths } from '../paths/regex-path.js';
 import { readCors } from './cors.js';
 import type { ExposedRule, Exposure, Translator } from './exposure.js';
 import { readPath } from './paths.js';
@@ -28,16 +36,24 @@ export function expose(apiRule: ApiRule, translator: Translator, context: Contex
   for (const [index, rule] of (apiRule.spec?.rules ?? []).entries()) {
     const service = serviceOf(apiRule, rule);
     if (service === undefined) throw new Error('Validation lets no rule pass without a Service.');
+    const path = readPath(rule.path, index, translator, context);
+    const { access, routesAnyMethod, isAllow, headers } =
+      'accessStrategies' in rule
+        ? readLegacyAccess(rule, index, translator, context)
+        : readAccess(rule, index, context);
     rules.push({
       index,
-      start: literalStartOf(rule.path),
-      path: readPath(rule.path, index, translator, context),
+      path,
+      start: literalStartOf(path),
+      policyPaths: translator === 'v2' ? undefined : toPolicyPaths(path)?.map(readPolicyPath),
       methods: rule.methods,
+      methodBits: methodBitsOf(rule.methods),
       service,
       timeout: rule.timeout ?? apiRule.spec?.timeout ?? DEFAULT_TIMEOUT_SECONDS,
-      ...('accessStrategies' in rule
-        ? readLegacyAccess(rule, index, translator, context)
-        : readAccess(rule, index, context)),
+      access,
+      routesAnyMethod,
+      isAllow,
+      headers,
     });
   }
   const { cors, ownsCors } = readCors(apiRule, translator, context);
@@ -52,5 +68,6 @@ export function expose(apiRule: ApiRule, translator: Translator, context: Contex
     cors,
     ownsCors,
     rules,
+    startsMayOverlap: translator === 'v2' ? () => true : relateStarts(rules.map(({ start }) => start)),
   };
 }

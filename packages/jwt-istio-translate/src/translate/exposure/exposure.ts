@@ -1,7 +1,8 @@
-import type { ApiRule, Handler, JwtConfig } from '@pureplane/apirule-convert';
+import type { ApiRule, Handler, HttpMethod, JwtConfig } from '@pureplane/apirule-convert';
+import type { LiteralStart, Relation } from '@pureplane/apirule-convert/internal';
 import type { ServiceAddress } from '../../istio/kyma.js';
 import type { CorsPolicy } from '../../istio/resources.js';
-import type { LiteralStart } from '../paths/regex-path.js';
+import type { PolicyPath } from '../paths/policy-path.js';
 
 /**
  * Which set of rules turns an APIRule into objects. `ory` sends protected v1beta1 rules through Oathkeeper,
@@ -30,7 +31,10 @@ export interface ExposedRule {
   readonly path: string;
   /** How the paths start that a regular expression matches. */
   readonly start: LiteralStart;
-  readonly methods: readonly string[];
+  /** What a policy must list to match as a regular expression does, if it can. */
+  readonly policyPaths: readonly PolicyPath[] | undefined;
+  readonly methods: readonly HttpMethod[];
+  readonly methodBits: number;
   readonly service: ServiceAddress;
   readonly timeout: number;
   readonly access: DirectAccess | OathkeeperAccess;
@@ -56,6 +60,13 @@ export interface Exposure {
   /** Whether the workload's own CORS headers are removed. */
   readonly ownsCors: boolean;
   readonly rules: readonly ExposedRule[];
+  /** For two regular expressions, by their rules' indexes. It is false only if no path matches both. */
+  readonly startsMayOverlap: Relation;
+}
+
+/** False only if no request matches both rules, whose paths are regular expressions. */
+export function mayShareRequests(a: ExposedRule, b: ExposedRule, { startsMayOverlap }: Exposure): boolean {
+  return (a.methodBits & b.methodBits) !== 0 && startsMayOverlap(a.index, b.index);
 }
 
 /** The access of a rule that anyone may call. */

@@ -17,7 +17,7 @@ import {
   versionOf,
 } from '@pureplane/apirule-convert/internal';
 import type { Diagnostic, KubernetesObject, Result } from '@pureplane/core';
-import { hint, hintMembers, isRecord, OBJECTS } from '@pureplane/core/internal';
+import { hint, hintMembers, isRecord, OBJECTS, type WorkBudget } from '@pureplane/core/internal';
 import type { Snapshot } from '../../cluster/snapshot.js';
 import type { TranslateCode } from '../../codes.js';
 import type { Traits } from '../upstream/revisions.js';
@@ -103,10 +103,11 @@ export function validate(
   {
     jwtHandler,
     limits,
+    budget,
     isForCluster,
-  }: { jwtHandler: JwtHandler | undefined; limits: ApiRuleLimits; isForCluster: boolean },
+  }: { jwtHandler: JwtHandler | undefined; limits: ApiRuleLimits; budget: WorkBudget; isForCluster: boolean },
 ): Diagnostic<TranslateCode>[] {
-  const diagnostics = checkApiRule(apiRule, cluster, { jwtHandler, limits, pathConflicts });
+  const diagnostics = checkApiRule(apiRule, cluster, { jwtHandler, limits, budget, pathConflicts });
   if (isForCluster) return diagnostics.map(requireGateway);
   const isStrict = hasDefects && cluster.objects.isComplete;
   return diagnostics

@@ -1,5 +1,5 @@
 import type { JwtAuthentication } from '@pureplane/apirule-convert';
-import { jsonEqual } from '@pureplane/core/internal';
+import { labelsKey } from '../../cluster/selector-index.js';
 import type { JwtRule, RequestAuthentication } from '../../istio/resources.js';
 import type { Context } from '../context.js';
 import { type Exposure, rulePath } from '../exposure/exposure.js';
@@ -17,26 +17,30 @@ export function buildAuthentications(
   const { settle } = context;
   const built: RequestAuthentication[] = [];
   const byRule: RequestAuthentication[] = [];
+  const known = new Map<string, RequestAuthentication>();
+  const selectors: (Workload['selector'] | undefined)[] = [];
+  for (const { rules: own, selector } of workloads) for (const { index } of own) selectors[index] = selector;
   for (const rule of rules) {
     const authentications = rule.access.via === 'direct' ? rule.access.jwt?.authentications : undefined;
     if (authentications === undefined) continue;
-    const { namespace } = rule.service;
-    const selector = workloads.find((workload) => workload.rules.includes(rule))?.selector;
-    const spec = { ...(selector && { selector }), jwtRules: authentications.map(toJwtRule) };
-    const known = built.find(
-      (other) => other.metadata.namespace === namespace && jsonEqual(other.spec, spec),
-    );
-    const authentication: RequestAuthentication = known ?? {
-      apiVersion: 'security.istio.io/v1beta1',
-      kind: 'RequestAuthentication',
-      metadata: labeller.metadataIn(namespace),
-      spec,
-    };
+    const [{ namespace }, selector] = [rule.service, selectors[rule.index]];
+    const jwtRules = authentications.map(toJwtRule);
+    const key =
+      rules.length > 1 ? labelsKey(namespace, selector?.matchLabels ?? {}) + JSON.stringify(jwtRules) : '';
+    let authentication = known.get(key);
+    if (authentication === undefined) {
+      authentication = {
+        apiVersion: 'security.istio.io/v1beta1',
+        kind: 'RequestAuthentication',
+        metadata: labeller.metadataIn(namespace),
+        spec: selector ? { selector, jwtRules } : { jwtRules },
+      };
+      known.set(key, authentication);
+      built.push(authentication);
+      if (Object.keys(selector?.matchLabels ?? {}).length > 1)
+        settle(UNSTABLE_SELECTOR, rulePath(rule), false, undefined);
+    }
     byRule.push(authentication);
-    if (known) continue;
-    built.push(authentication);
-    if (Object.keys(selector?.matchLabels ?? {}).length > 1)
-      settle(UNSTABLE_SELECTOR, rulePath(rule), false, undefined);
   }
   const at = ['spec', 'rules'];
   return settle(LOST_AUTHENTICATION, at, settle(LOST_AUTHENTICATION_IN_ERA, at, built, byRule), byRule);

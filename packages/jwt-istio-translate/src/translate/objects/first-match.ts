@@ -1,126 +1,152 @@
-import { expandPathTemplate } from '@pureplane/apirule-convert/internal';
-import { jsonEqual } from '@pureplane/core/internal';
+import type { HttpMethod } from '@pureplane/apirule-convert';
+import { BitSet, methodBitOf } from '@pureplane/apirule-convert/internal';
+import { jsonEqual, remember } from '@pureplane/core/internal';
+import { classifier } from '../../collections.js';
 import type { PolicyOperation } from '../../istio/resources.js';
 import type { Context } from '../context.js';
 import { type ExposedRule, type Exposure, isOpen, rulePath } from '../exposure/exposure.js';
-import { literalStartOf, toPolicyPaths } from '../paths/regex-path.js';
+import type { Defect } from '../upstream/defect.js';
 import { IGNORED_ORDER, OPENED_ROOT, OPENED_SAME_PATH, REFUSED_METHOD } from '../upstream/policies.js';
-import { MISMATCHED_POLICY_PATH } from '../upstream/routes.js';
-
-// The first matching rule decides a request, but a sidecar lets it through if any policy does. So each
-// rule's policies leave out, method by method, the paths of the rules before it.
+import { type RulePath, type RulePaths, readRulePaths } from './rule-paths.js';
 
 /** The paths that upstream never lists as excluded. */
-const UNLISTED = ['/', '/*', '/{**}'];
-
-/** The paths of each rule as a policy has them. It reports a regular expression that no policy can match. */
-export function policyPathsOf({ translator, rules }: Exposure, { report, settle }: Context): string[][] {
-  return rules.map((rule) => {
-    if (translator === 'v2') return [expandPathTemplate(rule.path)];
-    const at = rulePath(rule, 'path');
-    // Oathkeeper has matched the path exactly by then, so its policy may be wider.
-    const wider =
-      rule.access.via === 'oathkeeper' ? [`${literalStartOf(rule.path).start || '/'}*`] : undefined;
-    const paths = settle(MISMATCHED_POLICY_PATH, at, toPolicyPaths(rule.path) ?? wider, rule);
-    if (paths === undefined) {
-      const hint =
-        'Use exact paths, alternatives of them and a final .*, or move to v2, whose templates have {*} for one segment.';
-      report.error(
-        'path-inexpressible',
-        at,
-        'A policy matches exact paths, prefixes and suffixes, which cannot express this regular expression.',
-        hint,
-      );
-    }
-    return paths ?? [];
-  });
+function isUnlisted(path: string): boolean {
+  return path === '/' || path === '/*' || path === '/{**}';
 }
 
-/** The requests that a rule decides: its methods, grouped by the paths that are left out for them. */
-export function operationsOf(
-  rule: ExposedRule,
-  exposure: Exposure,
-  paths: readonly string[][],
-  context: Context,
-): PolicyOperation[] {
-  const { comparer } = context;
-  if (comparer.isExhausted) return [];
-  const own = paths[rule.index] ?? [];
-  const listed = exposure.translator === 'v2' ? listedExclusions(rule, exposure.rules) : [];
-  const overlapsOwn = (path: string): boolean => own.some((other) => comparer.overlap(path, other));
-  const sharesMethod = ({ methods }: ExposedRule): boolean =>
-    methods.some((method) => rule.methods.includes(method));
-  const rivals = exposure.rules
-    .slice(0, rule.index)
-    .filter((other) => sharesMethod(other) && paths[other.index]?.some(overlapsOwn));
-  const operation = (methods: string[], notPaths: string[]): PolicyOperation =>
-    notPaths.length > 0 ? { methods, paths: own, notPaths } : { methods, paths: own };
-  if (rivals.length === 0 && !listed.some(overlapsOwn)) return [operation([...rule.methods], listed)];
+/** What stands in the way of one rule. */
+interface Rivalry {
+  readonly rule: ExposedRule;
+  /**
+   * The rules whose paths upstream leaves out, related or not. Those are part of a policy's hash, so they are
+   * the starting point here too: wherever they are right, the policy is upstream's own.
+   */
+  readonly listed: ExposedRule[];
+  /** The paths that share a request with the rule, of those rules and of all earlier ones. */
+  readonly overlapping: RulePath[];
+}
 
-  const at = rulePath(rule);
-  const operations: PolicyOperation[] = [];
-  const pathsOf = (rules: readonly ExposedRule[]): string[] =>
-    rules.flatMap(({ index }) => paths[index] ?? []);
-  const overlapping = new Set([...listed, ...pathsOf(rivals)].filter(overlapsOwn));
-  for (const method of rule.methods) {
-    const deciding = rivals.filter(({ methods }) => methods.includes(method));
-    const taken = new Set(pathsOf(deciding));
-    const kept = listed.filter((path) => !overlapping.has(path) || comparer.cover(taken, path));
-    const notPaths = [...context.settle(REFUSED_METHOD, at, kept, listed)];
-    const excluded = new Set(notPaths);
-    for (const path of pathsOf(deciding.filter((other) => mustYield(rule, other)))) {
-      if (!overlapping.has(path) || comparer.cover(excluded, path)) continue;
-      const defect =
-        exposure.translator !== 'v2'
-          ? IGNORED_ORDER
-          : UNLISTED.includes(path)
-            ? OPENED_ROOT
-            : OPENED_SAME_PATH;
-      for (const added of context.settle(defect, at, [path], undefined)) {
-        notPaths.push(added);
-        excluded.add(added);
-      }
-    }
-    if (context.options.isPlanned && rule.access.via === 'direct') {
-      const checked = pathsOf(deciding.filter(isCheckedByOathkeeper));
-      notPaths.push(...checked.filter((path) => overlapping.has(path) && !excluded.has(path)));
-    }
-    const group = operations.find((candidate) => jsonEqual(candidate.notPaths ?? [], notPaths));
-    if (group) group.methods.push(method);
-    else operations.push(operation([method], notPaths));
+/**
+ * The first matching rule decides a request, but a sidecar lets it through if any policy does. So each rule's
+ * policies leave out, method by method, the paths of the rules before it.
+ */
+export class FirstMatch {
+  readonly #exposure: Exposure;
+  readonly #context: Context;
+  readonly #paths: RulePaths;
+  readonly #accessOf = classifier(({ access }: ExposedRule) => access);
+
+  constructor(exposure: Exposure, context: Context) {
+    this.#exposure = exposure;
+    this.#context = context;
+    this.#paths = readRulePaths(exposure, context);
   }
-  return operations;
-}
 
-/** Whether it would change anything if a rule's policies also covered an earlier rule's requests. */
-function mustYield({ access }: ExposedRule, earlier: ExposedRule): boolean {
-  // Only Oathkeeper's own policy admits Oathkeeper, and the gateway sends it only what it routes there.
-  if (access.via === 'oathkeeper' || earlier.access.via === 'oathkeeper') return false;
-  return !(isOpen(earlier) && access.authorizers.length === 0) && !jsonEqual(access, earlier.access);
+  /** The requests that a rule decides: its methods, grouped by the paths that are left out for them. */
+  operationsOf(rule: ExposedRule): PolicyOperation[] {
+    const paths = this.#paths.of(rule).map(({ written }) => written);
+    const operation = (methods: string[], notPaths: string[]): PolicyOperation =>
+      notPaths.length > 0 ? { methods, paths, notPaths } : { methods, paths };
+    const rivalry = this.#rivalryOf(rule);
+    const listed = rivalry.listed.map(({ path }) => path);
+    if (rivalry.overlapping.length === 0) return [operation([...rule.methods], listed)];
+    if (rivalry.overlapping.every((path) => (rule.methodBits & ~path.rule.methodBits) === 0))
+      return [operation([...rule.methods], this.#exclusions(rivalry, listed, rule.methodBits))];
+
+    const operations: PolicyOperation[] = [];
+    const byMethod = new Map<HttpMethod, PolicyOperation>();
+    for (const method of rule.methods) {
+      remember(byMethod, method, () => {
+        const notPaths = this.#exclusions(rivalry, listed, methodBitOf(method));
+        const group = operations.find((candidate) => jsonEqual(candidate.notPaths ?? [], notPaths));
+        if (group) return group;
+        const added = operation([], notPaths);
+        operations.push(added);
+        return added;
+      }).methods.push(method);
+    }
+    return operations;
+  }
+
+  #rivalryOf(rule: ExposedRule): Rivalry {
+    const rivalry: Rivalry = { rule, listed: [], overlapping: [] };
+    let isListing = this.#exposure.translator === 'v2';
+    for (const other of this.#exposure.rules) {
+      const isListable = isListing && !isUnlisted(other.path);
+      if (isListable && other.path === rule.path) isListing = false;
+      if (other.index >= rule.index && !isListing) break;
+      if ((other.methodBits & rule.methodBits) === 0) continue;
+      if (isListing && isListable) rivalry.listed.push(other);
+      else if (other.index >= rule.index) continue;
+      for (const path of this.#paths.overlapping(rule, other)) rivalry.overlapping.push(path);
+    }
+    return rivalry;
+  }
+
+  /** The paths to leave out for some methods, which each overlapping rule has either all or none of. */
+  #exclusions({ rule, listed, overlapping }: Rivalry, upstreams: string[], methodBits: number): string[] {
+    const { settle, options } = this.#context;
+    const size = this.#exposure.rules.length;
+    const decides = (other: ExposedRule): boolean =>
+      other.index < rule.index && (other.methodBits & methodBits) !== 0;
+    const [deciding, excluded] = [new BitSet(size), new BitSet(size)];
+    for (const other of listed) excluded.set(other.index);
+    for (const path of overlapping) if (decides(path.rule)) deciding.set(path.rule.index);
+    // Upstream also leaves out what no earlier rule decides, and so refuses it.
+    const refused = overlapping.filter(
+      (path) => excluded.has(path.rule.index) && !decides(path.rule) && !path.coverers().intersects(deciding),
+    );
+    let notPaths = upstreams;
+    if (refused.length > 0) {
+      for (const path of refused) excluded.set(path.rule.index, false);
+      const kept = listed.filter(({ index }) => excluded.has(index)).map(({ path }) => path);
+      notPaths = settle(REFUSED_METHOD, rulePath(rule), kept, upstreams);
+      if (notPaths === upstreams) for (const path of refused) excluded.set(path.rule.index);
+    }
+
+    const missing = overlapping.filter((path) => decides(path.rule) && !excluded.has(path.rule.index));
+    if (missing.length === 0) return notPaths;
+    notPaths = [...notPaths];
+    const mended = new Map<object, boolean>();
+    const isMended = (defect: Defect<undefined, boolean>): boolean =>
+      remember(mended, defect, () => settle(defect, rulePath(rule), true, undefined));
+    for (const path of missing) {
+      if (!this.#mustYield(rule, path.rule) || path.isRedundant() || path.coverers().intersects(excluded))
+        continue;
+      if (!isMended(this.#defectOf(path))) continue;
+      notPaths.push(path.written);
+      excluded.set(path.rule.index);
+    }
+    if (options.isPlanned && rule.access.via === 'direct') {
+      const checked = missing.filter((path) => isCheckedByOathkeeper(path.rule));
+      const written = new Set(checked.length > 0 ? notPaths : []);
+      for (const path of checked) if (!written.has(path.written)) notPaths.push(path.written);
+    }
+    return notPaths;
+  }
+
+  /** Why upstream does not leave a path out. */
+  #defectOf({ written }: RulePath): Defect<undefined, boolean> {
+    if (this.#exposure.translator !== 'v2') return IGNORED_ORDER;
+    return isUnlisted(written) ? OPENED_ROOT : OPENED_SAME_PATH;
+  }
+
+  /** Whether it would change anything if a rule's policies also covered an earlier rule's requests. */
+  #mustYield(rule: ExposedRule, earlier: ExposedRule): boolean {
+    const { access } = rule;
+    // Only Oathkeeper's own policy admits Oathkeeper, and the gateway sends it only what it routes there.
+    if (access.via === 'oathkeeper' || earlier.access.via === 'oathkeeper') return false;
+    if (isOpen(earlier) && access.authorizers.length === 0) return false;
+    return this.#accessOf(rule) !== this.#accessOf(earlier);
+  }
 }
 
 /**
  * Whether Oathkeeper asks something of exactly a rule's policy paths. Policies are written before the route,
  * and until then the old route may take those requests straight to the sidecar.
  */
-function isCheckedByOathkeeper({ access, path }: ExposedRule): boolean {
+function isCheckedByOathkeeper({ access, policyPaths }: ExposedRule): boolean {
   return (
-    access.via === 'oathkeeper' &&
-    access.authenticators[0]?.handler !== 'noop' &&
-    toPolicyPaths(path) !== undefined
+    access.via === 'oathkeeper' && access.authenticators[0]?.handler !== 'noop' && policyPaths !== undefined
   );
-}
-
-/**
- * The exclusions that upstream lists, related or not. They are part of a policy's hash, so they are the
- * starting point here too: wherever they are right, the policy is upstream's own.
- */
-function listedExclusions(rule: ExposedRule, rules: readonly ExposedRule[]): string[] {
-  const listed: string[] = [];
-  for (const other of rules) {
-    if (UNLISTED.includes(other.path)) continue;
-    if (other.path === rule.path) break;
-    if (other.methods.some((method) => rule.methods.includes(method))) listed.push(other.path);
-  }
-  return listed;
 }

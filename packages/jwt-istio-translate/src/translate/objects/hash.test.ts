@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { hashNamespace, hashOperations, hashSelector } from './hash.js';
+import { createOperationHasher, hashNamespace, hashSelector } from './hash.js';
+
+const hashOperations = createOperationHasher();
 
 it('gives the values of the Go library', () => {
   const to = [{ operation: { hosts: ['shop.example.com'], methods: ['GET'], paths: ['/orders'] } }];

@@ -1,54 +1,77 @@
-import { encodeUtf8 } from '@pureplane/core/internal';
+import { encodeUtf8, remember } from '@pureplane/core/internal';
 import type { PolicyOperation, PolicyRule, WorkloadSelector } from '../../istio/resources.js';
 
 // Upstream identifies a policy by a structural hash of its Go values (mitchellh/hashstructure, over FNV-1).
 // It is reproduced bit for bit, so that either controller adopts the other's policies.
 
-/** Unsigned 64 bits in two halves. BigInt arithmetic would cost more than the rest of a translation. */
-interface Hash {
-  readonly high: number;
-  readonly low: number;
-}
-
-const ZERO: Hash = { high: 0, low: 0 };
-const OFFSET_BASIS: Hash = { high: 0xcbf29ce4 | 0, low: 0x84222325 | 0 };
 const NON_ASCII = /[^\0-\x7f]/;
 
-/** FNV-1 over `length` bytes. The prime is 2^40 + 0x1b3. */
-function fnv(start: Hash, length: number, byteAt: (index: number) => number): Hash {
-  let { high, low } = start;
-  for (let index = 0; index < length; index++) {
-    const carry = ((low >>> 16) * 0x1b3 + (((low & 0xffff) * 0x1b3) >>> 16)) >>> 16;
-    high = (Math.imul(high, 0x1b3) + (low << 8) + carry) | 0;
-    low = Math.imul(low, 0x1b3) ^ byteAt(index);
+/** Unsigned 64 bits in two halves, changed in place. BigInt arithmetic would cost more than the rest of a translation. */
+class Hash {
+  constructor(
+    private high = 0,
+    private low = 0,
+  ) {}
+
+  /** FNV's offset basis. */
+  static start(): Hash {
+    return new Hash(0xcbf29ce4 | 0, 0x84222325 | 0);
   }
-  return { high, low };
+
+  copy(): Hash {
+    return new Hash(this.high, this.low);
+  }
+
+  xor({ high, low }: Hash): this {
+    this.high ^= high;
+    this.low ^= low;
+    return this;
+  }
+
+  /** One step of FNV-1. The prime is 2^40 + 0x1b3. */
+  feedByte(byte: number): void {
+    const { high, low } = this;
+    const carry = ((low >>> 16) * 0x1b3 + (((low & 0xffff) * 0x1b3) >>> 16)) >>> 16;
+    this.high = (Math.imul(high, 0x1b3) + (low << 8) + carry) | 0;
+    this.low = Math.imul(low, 0x1b3) ^ byte;
+  }
+
+  /** Goes on with another hash's eight bytes, lowest first. */
+  feed({ high, low }: Hash): this {
+    for (let index = 0; index < 8; index++) this.feedByte(((index < 4 ? low : high) >>> (index << 3)) & 0xff);
+    return this;
+  }
+
+  /** The hash of this one's bytes. */
+  finish(): Hash {
+    return Hash.start().feed(this);
+  }
+
+  toText(radix: number): string {
+    return ((BigInt(this.high >>> 0) << 32n) | BigInt(this.low >>> 0)).toString(radix);
+  }
 }
 
 function ofText(text: string): Hash {
-  if (!NON_ASCII.test(text)) return fnv(OFFSET_BASIS, text.length, (index) => text.charCodeAt(index));
-  const bytes = encodeUtf8(text);
-  return fnv(OFFSET_BASIS, bytes.length, (index) => bytes[index] ?? 0);
+  const hash = Hash.start();
+  if (NON_ASCII.test(text)) for (const byte of encodeUtf8(text)) hash.feedByte(byte);
+  else for (let index = 0; index < text.length; index++) hash.feedByte(text.charCodeAt(index));
+  return hash;
 }
 
-/** Goes on from `start` with a hash's eight bytes, lowest first. */
-function feed(start: Hash, { high, low }: Hash): Hash {
-  return fnv(start, 8, (index) => ((index < 4 ? low : high) >>> (index << 3)) & 0xff);
-}
-
-const finish = (hash: Hash): Hash => feed(OFFSET_BASIS, hash);
-const xor = (a: Hash, b: Hash): Hash => ({ high: a.high ^ b.high, low: a.low ^ b.low });
-
-/** Order plays no part in a list, and a repeated item cancels. */
-function ofList(items: readonly string[] = []): Hash {
-  return items.reduce((hash, item) => xor(hash, ofText(item)), ZERO);
-}
-
-/** The hash function of a Go struct with these fields. The names are hashed once, here. */
-function structHasher(name: string, fields: readonly string[]): (values: readonly Hash[]) => Hash {
-  const [start, names] = [ofText(name), fields.map((field) => finish(ofText(field)))];
+/** The hash function of a Go struct with these fields. The names, and the fields without a value, are hashed once, here. */
+function structHasher(name: string, fields: readonly string[]): (values: (Hash | undefined)[]) => Hash {
+  const start = ofText(name);
+  const members = fields.map((field) => {
+    const named = ofText(field).finish();
+    return { named, empty: named.copy().feed(new Hash()) };
+  });
   return (values) =>
-    names.reduce((hash, field, index) => finish(xor(hash, feed(field, values[index] ?? ZERO))), start);
+    members.reduce(
+      (hash, { named, empty }, index) =>
+        hash.xor(values[index] ? named.copy().feed(values[index]) : empty).finish(),
+      start.copy(),
+    );
 }
 
 const ofSelectorFields = /* @__PURE__ */ structHasher('WorkloadSelector', ['MatchLabels']);
@@ -64,38 +87,34 @@ const ofOperationFields = /* @__PURE__ */ structHasher('Operation', [
   'NotPaths',
 ]);
 
-function ofOperation({ hosts, notHosts, methods, paths, notPaths }: PolicyOperation): Hash {
-  return ofOperationFields([
-    ofList(hosts),
-    ofList(notHosts),
-    ZERO,
-    ZERO,
-    ofList(methods),
-    ZERO,
-    ofList(paths),
-    ofList(notPaths),
-  ]);
-}
-
-function toText({ high, low }: Hash, radix: number): string {
-  return ((BigInt(high >>> 0) << 32n) | BigInt(low >>> 0)).toString(radix);
-}
-
 /** The first part of the hash label. */
 export function hashNamespace(namespace: string): string {
-  return toText(ofText(namespace), 36);
+  return ofText(namespace).toText(36);
 }
 
 /** The second part of the hash label. */
 export function hashSelector(selector: WorkloadSelector | undefined): string {
-  if (selector === undefined) return toText(finish(ZERO), 32);
-  const entries = Object.entries(selector.matchLabels).map(([key, value]) =>
-    feed(finish(ofText(key)), ofText(value)),
-  );
-  return toText(ofSelectorFields([finish(entries.reduce(xor, ZERO))]), 32);
+  const hash = new Hash();
+  if (selector === undefined) return hash.finish().toText(32);
+  for (const [key, value] of Object.entries(selector.matchLabels))
+    hash.xor(ofText(key).finish().feed(ofText(value)));
+  return ofSelectorFields([hash.finish()]).toText(32);
 }
 
-/** The third part of the hash label. */
-export function hashOperations(to: PolicyRule['to'] = []): string {
-  return toText(to.map(({ operation }) => ofToFields([ofOperation(operation)])).reduce(xor, ZERO), 32);
+/** The function for the third part of the hash label. It hashes a text once, however many policies list it. */
+export function createOperationHasher(): (to?: PolicyRule['to']) => string {
+  const known = new Map<string, Hash>();
+  // Order plays no part in a list, and a repeated item cancels.
+  const ofList = (items: readonly string[] | undefined): Hash | undefined => {
+    if (items === undefined) return undefined;
+    const hash = new Hash();
+    for (const item of items) hash.xor(remember(known, item, ofText));
+    return hash;
+  };
+  const ofOperation = ({ hosts, notHosts, methods, paths, notPaths }: PolicyOperation): Hash =>
+    ofOperationFields(
+      [hosts, notHosts, undefined, undefined, methods, undefined, paths, notPaths].map(ofList),
+    );
+  return (to = []) =>
+    to.reduce((hash, { operation }) => hash.xor(ofToFields([ofOperation(operation)])), new Hash()).toText(32);
 }

@@ -8,14 +8,26 @@ import { BYPASSED_AUTHORIZER, type HostScope, POOLED_HOSTS } from '../upstream/p
 import type { Workload } from './workloads.js';
 
 /**
- * The hosts of a rule's policies. A sidecar pools the policies of all APIRules, so one that names no host,
- * or a wildcard, would open the others' paths too. It is narrowed where there are others.
+ * The function for the hosts of a rule's policies. A sidecar pools the policies of all APIRules, so one that
+ * names no host, or a wildcard, would open the others' paths too. It is narrowed where there are others.
  */
-export function hostScopeOf(
-  rule: ExposedRule,
+export function createHostScoper(
   workload: Workload,
   exposure: Exposure,
+  context: Context,
+): (rule: ExposedRule, isPassThrough: boolean) => HostScope {
+  const isIsolated = context.options.isolateHost || isShared(workload, exposure);
+  const notHosts = isIsolated ? othersWithin(exposure.hosts, workload, exposure) : undefined;
+  return (rule, isPassThrough) => hostScopeOf(rule, isPassThrough, notHosts, workload, exposure, context);
+}
+
+/** `notHosts` is absent unless the policy is to be isolated. */
+function hostScopeOf(
+  rule: ExposedRule,
   isPassThrough: boolean,
+  notHosts: string[] | undefined,
+  workload: Workload,
+  exposure: Exposure,
   context: Context,
 ): HostScope {
   const { options, report, settle } = context;
@@ -23,12 +35,11 @@ export function hostScopeOf(
   const usual = exposure.translator === 'v2' && !isPassThrough ? { hosts } : {};
   // Oathkeeper has checked the host, and sends the Service's name in its place.
   if (rule.access.via === 'oathkeeper') return usual;
-  const isIsolated = options.isolateHost || isShared(workload, exposure);
+  const isIsolated = notHosts !== undefined;
   const viaOathkeeper = isPassThrough ? [`${clusterHost(rule.service)}:${rule.service.port}`] : [];
-  const notHosts = isIsolated ? othersWithin(hosts, workload, exposure) : [];
   const scopeOf = (named: string[]): HostScope => ({
     hosts: [...named, ...viaOathkeeper],
-    ...(notHosts.length > 0 && { notHosts }),
+    ...(isIsolated && notHosts.length > 0 && { notHosts }),
   });
   // The CUSTOM policy passes over a host with a port, so the ALLOW policy must not take one.
   if (isPassThrough && rule.access.authorizers.length > 0) {

@@ -8,9 +8,9 @@ import type { AuthorizationPolicy, PolicyRule, PolicySource } from '../../istio/
 import type { Context } from '../context.js';
 import { type ExposedRule, type Exposure, rulePath } from '../exposure/exposure.js';
 import { COLLIDING_POLICIES, MISSING_POLICY, MISSING_POLICY_IN_ERA } from '../upstream/policies.js';
-import { operationsOf, policyPathsOf } from './first-match.js';
-import { hashOperations, hashSelector } from './hash.js';
-import { hostScopeOf } from './host-scope.js';
+import { FirstMatch } from './first-match.js';
+import { createOperationHasher, hashSelector } from './hash.js';
+import { createHostScoper } from './host-scope.js';
 import { HASH_LABEL, INDEX_LABEL, type Labeller } from './labels.js';
 import type { Workload } from './workloads.js';
 
@@ -48,12 +48,16 @@ export function buildPolicies(
 ): AuthorizationPolicy[] {
   const { migrationStep = 3, inClusterCallers = [] } = context.options;
   const isPassThrough = exposure.translator === 'v2' && migrationStep < 3;
-  const paths = policyPathsOf(exposure, context);
+  const [firstMatch, hashOperations] = [new FirstMatch(exposure, context), createOperationHasher()];
   const policies: AuthorizationPolicy[] = [];
   for (const workload of workloads) {
     const { selector, service } = workload;
     const prefix = `${labeller.hashPrefix(service.namespace)}.${hashSelector(selector)}.`;
     const add = (spec: PolicySpec, hash: string, index: number): void => {
+      // Validation has bounded all else in a policy.
+      const neighbours = spec.rules[0]?.to?.[0]?.operation.notHosts;
+      if (neighbours)
+        context.budget.chargeOutput([neighbours], spec.rules.length * (spec.rules[0]?.to?.length ?? 1));
       const metadata = labeller.metadataIn(service.namespace);
       metadata.labels[HASH_LABEL] = prefix + hash;
       metadata.labels[INDEX_LABEL] = String(index);
@@ -64,18 +68,22 @@ export function buildPolicies(
         spec: selector ? { selector, ...spec } : spec,
       });
     };
+    const hostScopeOf = createHostScoper(workload, exposure, context);
     for (const rule of workload.rules) {
-      const operations = operationsOf(rule, exposure, paths, context);
+      if (context.budget.isExhausted) return [];
+      const operations = firstMatch.operationsOf(rule);
       const scoped = (passThrough: boolean): To => {
-        const scope = hostScopeOf(rule, workload, exposure, passThrough, context);
+        const scope = hostScopeOf(rule, passThrough);
         return operations.map((operation) => ({ operation: merge(scope, operation) }));
       };
       const { authorizers = [], jwt } = rule.access.via === 'direct' ? rule.access : {};
       let index = 0;
-      for (const name of authorizers) {
+      if (authorizers.length > 0) {
         // These keep their hosts during a migration, so they pass over what still comes through Oathkeeper.
         const to = scoped(false);
-        add({ action: 'CUSTOM', provider: { name }, rules: [{ to }] }, hashOperations(to), index++);
+        const hash = hashOperations(to);
+        for (const name of authorizers)
+          add({ action: 'CUSTOM', provider: { name }, rules: [{ to }] }, hash, index++);
       }
       const [from, to] = [
         sourcesOf(rule, exposure, isPassThrough).map((source) => ({ source })),

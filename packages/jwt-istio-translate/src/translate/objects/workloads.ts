@@ -20,17 +20,18 @@ export interface Workload {
 
 /** An APIRule's rules by Service. */
 export function findWorkloads({ rules }: Exposure, { snapshot }: Context): Workload[] {
-  const workloads: Workload[] = [];
+  const workloads = new Map<string, Workload>();
   for (const rule of rules) {
     const { namespace, name } = rule.service;
-    const known = workloads.find(({ service }) => service.name === name && service.namespace === namespace);
+    const key = `${namespace}/${name}`;
+    const known = workloads.get(key);
     if (known) {
       known.rules.push(rule);
       continue;
     }
     const service = snapshot.cluster.get('Service', namespace, name);
     const labels = service && selectorOf(service);
-    workloads.push({
+    workloads.set(key, {
       service: rule.service,
       isServiceKnown: service !== undefined,
       selector: labels && { matchLabels: { ...labels } },
@@ -38,7 +39,7 @@ export function findWorkloads({ rules }: Exposure, { snapshot }: Context): Workl
       rules: [rule],
     });
   }
-  return workloads;
+  return [...workloads.values()];
 }
 
 /** Reports a workload that policies cannot be aimed at. */

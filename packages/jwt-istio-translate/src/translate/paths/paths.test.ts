@@ -1,10 +1,10 @@
-import { isGlob } from '@pureplane/apirule-convert/internal';
+import { isGlob, literalStartOf, relateStarts } from '@pureplane/apirule-convert/internal';
 import fc from 'fast-check';
 import { RE2JS } from 're2js';
 import { expect, it } from 'vitest';
 import { pathPattern } from '../../simulate/model/pattern.js';
-import { pathCovers, pathsOverlap } from './policy-path.js';
-import { literalStartOf, startsMayOverlap, toPolicyPaths } from './regex-path.js';
+import { pathCovers, pathsOverlap, readPolicyPath } from './policy-path.js';
+import { toPolicyPaths } from './regex-path.js';
 
 const texts = [0, 1, 2, 3, 4].flatMap((length) =>
   Array.from({ length }).reduce((all) => all.flatMap((text) => [...'ab/'].map((next) => text + next)), ['/']),
@@ -61,7 +61,7 @@ it('expressions that are said not to overlap share no path', () => {
   fc.assert(
     fc.property(regex, regex, (a, b) => {
       const shared = matching(a).filter((text) => RE2JS.matches(b, text));
-      expect(startsMayOverlap(literalStartOf(a), literalStartOf(b)) || shared.length === 0).toBe(true);
+      expect(relateStarts([a, b].map(literalStartOf))(0, 1) || shared.length === 0).toBe(true);
     }),
   );
 });
@@ -70,7 +70,8 @@ it('overlap and cover agree with matching', () => {
   const paths = ['/*', '/', '/a', '/ab', '/a*', '/ab*', '/b*', '*a', '*ba', '*b'];
   for (const [a, b] of paths.flatMap((first) => paths.map((second) => [first, second]))) {
     const [outer, inner] = [inPolicy([a]), inPolicy([b])];
-    expect([a, b, pathsOverlap(a, b), pathCovers(a, b)]).toEqual([
+    const read = [a, b].map(readPolicyPath);
+    expect([a, b, pathsOverlap(...read), pathCovers(...read)]).toEqual([
       a,
       b,
       inner.some((text) => outer.includes(text)),

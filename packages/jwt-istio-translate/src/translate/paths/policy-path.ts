@@ -1,37 +1,37 @@
-import { parsePathTemplate, templateCovers, templatesOverlap } from '@pureplane/apirule-convert/internal';
-import { hasForm, isTemplate, readValueForm } from '../../istio/text-forms.js';
+import { hasPrefix } from '@pureplane/apirule-convert/internal';
+import { isTemplate, readValueForm } from '../../istio/text-forms.js';
 
-// One APIRule's policy paths are templates and exact paths (v2), or prefixes, suffixes and exact paths.
+/** A path of a v1beta1 or v1beta2 rule's policy. */
+export interface PolicyPath {
+  /** As the policy has it. */
+  readonly written: string;
+  readonly form: 'exact' | 'prefix' | 'suffix';
+  readonly text: string;
+}
 
-/** Whether two paths differ before either has an operator, which is the usual case and needs no parsing. */
-function partEarly(first: string, second: string): boolean {
-  for (let index = 0; index < first.length && index < second.length; index++) {
-    if ('{*'.includes(first.charAt(index)) || '{*'.includes(second.charAt(index))) return false;
-    if (first[index] !== second[index]) return true;
-  }
-  return false;
+/** Reads a path once, for the many comparisons. A template, which only upstream would write here, counts as its start. */
+export function readPolicyPath(written: string): PolicyPath {
+  if (isTemplate(written)) return { written, form: 'prefix', text: written.slice(0, written.indexOf('{')) };
+  const value = readValueForm(written);
+  return value.form === 'any'
+    ? { written, form: 'prefix', text: '/' }
+    : { written, form: value.form, text: value.text };
+}
+
+function matches({ form, text }: PolicyPath, path: string): boolean {
+  if (form === 'exact') return path === text;
+  return form === 'prefix' ? hasPrefix(path, text) : path.endsWith(text);
 }
 
 /** Whether some request path matches both. */
-export function pathsOverlap(first: string, second: string): boolean {
-  if (first === second) return true;
-  if (isTemplate(first) || isTemplate(second)) {
-    return !partEarly(first, second) && templatesOverlap(parsePathTemplate(first), parsePathTemplate(second));
-  }
-  const [a, b] = [readValueForm(first), readValueForm(second)];
-  if (a.form === 'any' || b.form === 'any') return true;
-  const areBothOpenEnded = a.form !== 'exact' && b.form !== 'exact';
-  if (areBothOpenEnded && a.form !== b.form) return true;
-  return (a.form !== 'exact' && hasForm(a, b.text)) || (b.form !== 'exact' && hasForm(b, a.text));
+export function pathsOverlap(a: PolicyPath, b: PolicyPath): boolean {
+  if (b.form === 'exact') return matches(a, b.text);
+  if (a.form === 'exact') return matches(b, a.text);
+  return a.form !== b.form || (a.text.length < b.text.length ? matches(a, b.text) : matches(b, a.text));
 }
 
 /** Whether every request path that matches `inner` matches `outer`. */
-export function pathCovers(outer: string, inner: string): boolean {
-  if (outer === inner || outer === '/*') return true;
-  if (isTemplate(outer) || isTemplate(inner))
-    return templateCovers(parsePathTemplate(outer), parsePathTemplate(inner));
-  const [a, b] = [readValueForm(outer), readValueForm(inner)];
-  return (
-    a.form !== 'exact' && b.form !== 'any' && (b.form === 'exact' || b.form === a.form) && hasForm(a, b.text)
-  );
+export function pathCovers(outer: PolicyPath, inner: PolicyPath): boolean {
+  if (outer.form === 'prefix' && outer.text === '/') return true;
+  return (inner.form === 'exact' || inner.form === outer.form) && matches(outer, inner.text);
 }

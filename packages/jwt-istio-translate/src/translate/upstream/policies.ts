@@ -3,29 +3,31 @@ import type { Defect, SeenSpec } from './defect.js';
 
 const EXCLUDED = 'The path is excluded from this rule, so the earlier rule decides.';
 
-export const OPENED_ROOT: Defect<undefined, string[]> = {
+// In the first three, the decision is whether the earlier rule's path is excluded.
+
+export const OPENED_ROOT: Defect<undefined, boolean> = {
   code: 'upstream-root-opened',
   flaw: "never excludes / from a later rule's policy, so this rule lets through what an earlier rule for / protects",
   instead: EXCLUDED,
   remedy:
     'Move the later rule to a path that does not cover /, such as /{*} and /{*}/{**}, or protect it in the same way.',
-  upstream: () => [],
+  upstream: () => false,
 };
 
-export const OPENED_SAME_PATH: Defect<undefined, string[]> = {
+export const OPENED_SAME_PATH: Defect<undefined, boolean> = {
   code: 'upstream-same-path-opened',
   flaw: "stops collecting earlier rules at the first with this rule's path, so this rule lets through what one after that protects",
   instead: EXCLUDED,
   remedy: 'Put the rules with the most specific paths first.',
-  upstream: () => [],
+  upstream: () => false,
 };
 
-export const IGNORED_ORDER: Defect<undefined, string[]> = {
+export const IGNORED_ORDER: Defect<undefined, boolean> = {
   code: 'upstream-order-ignored',
   flaw: 'lets the most permissive of overlapping v1beta1 and v1beta2 rules win, so this rule lets through what an earlier one protects',
   instead: EXCLUDED,
   remedy: 'Make the paths disjoint, or move to v2, where the order of rules counts.',
-  upstream: () => [],
+  upstream: () => false,
 };
 
 export const REFUSED_METHOD: Defect<string[], string[]> = {
