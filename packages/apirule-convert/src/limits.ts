@@ -1,5 +1,5 @@
 import { DEFAULT_LIMITS, type Diagnostic, type FieldPath, type Limits, refOf } from '@pureplane/core';
-import { limitExceeded } from '@pureplane/core/internal';
+import { boundJsonBytes, limitExceeded } from '@pureplane/core/internal';
 import type { ApiRule } from './schema/types.js';
 
 /** Bounds for validation, migration and translation, which compare every rule with every other. */
@@ -49,6 +49,8 @@ export function findRuleLimitFault(
   if (rules.length > limits.maxRules) return refuse('The number of rules', 'maxRules', 'rules');
   const long = rules.findIndex(({ path }) => path.length > limits.maxPathLength);
   if (long >= 0) return refuse('The length of the path', 'maxPathLength', 'rules', long, 'path');
-  const isTooLarge = JSON.stringify(apiRule.spec ?? {}).length > limits.maxSpecLength;
+  const { spec = {} } = apiRule;
+  const isTooLarge =
+    boundJsonBytes(spec) > limits.maxSpecLength && JSON.stringify(spec).length > limits.maxSpecLength;
   return isTooLarge ? refuse('The size of the spec', 'maxSpecLength') : undefined;
 }

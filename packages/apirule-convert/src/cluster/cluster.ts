@@ -58,7 +58,8 @@ function indexBy(
 export class Cluster {
   readonly objects: Selection;
   readonly #wholes = new Map<unknown, unknown>();
-  #byName: Map<string, ClusterObject[]> | undefined;
+  /** By kind, namespace and name. */
+  #byName: Map<string, Map<string, Map<string | undefined, ClusterObject>>> | undefined;
   #podsByLabel: Map<string, ClusterObject[]> | undefined;
   #byHost: Map<string, ClusterObject[]> | undefined;
   #derived: Map<unknown, Map<unknown, unknown>> | undefined;
@@ -69,10 +70,14 @@ export class Cluster {
 
   /** One object. A manifest without a namespace stands for one in `default`. */
   get(kind: ClusterKind, namespace: string, name: string): ClusterObject | undefined {
-    this.#byName ??= indexBy(this.objects.objects, (object) => [
-      `${object.kind}/${namespaceOf(object)}/${object.metadata.name}`,
-    ]);
-    return this.#byName.get(`${kind}/${namespace}/${name}`)?.at(-1);
+    if (this.#byName === undefined) {
+      this.#byName = new Map();
+      for (const object of this.objects.objects) {
+        const namespaces = remember(this.#byName, object.kind, () => new Map());
+        remember(namespaces, namespaceOf(object), () => new Map()).set(object.metadata.name, object);
+      }
+    }
+    return this.#byName.get(kind)?.get(namespace)?.get(name);
   }
 
   /** The Pods of a namespace that have all the labels of a selector, which must not be empty. */
@@ -103,13 +108,16 @@ export class Cluster {
   /** What `derive` makes of the whole cluster, worked out once however many APIRules ask. */
   deriveOnce<T>(derive: (cluster: Cluster) => T): T;
   deriveOnce(derive: (cluster: Cluster) => unknown): unknown {
-    return remember(this.#wholes, derive, () => derive(this));
+    if (!this.#wholes.has(derive)) this.#wholes.set(derive, derive(this));
+    return this.#wholes.get(derive);
   }
 
   /** What `derive` makes of one of the objects, worked out once however many APIRules ask. */
   derive<T>(object: ClusterObject, derive: (object: ClusterObject, cluster: Cluster) => T): T;
   derive(object: ClusterObject, derive: (object: ClusterObject, cluster: Cluster) => unknown): unknown {
     this.#derived ??= new Map();
+    const known = this.#derived.get(derive)?.get(object);
+    if (known !== undefined) return known;
     const results = this.#derived.get(derive) ?? new Map<unknown, unknown>();
     if (!results.has(object)) this.#derived.set(derive, results.set(object, derive(object, this)));
     return results.get(object);

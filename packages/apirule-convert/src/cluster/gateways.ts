@@ -70,6 +70,10 @@ export function defaultGatewayOf(cluster: Cluster): ClusterObject | undefined {
 
 /** The domain of short v1beta1 and v1beta2 hosts: that of the one HTTPS server of kyma-system/kyma-gateway. */
 export function defaultDomainOf(cluster: Cluster): string | undefined {
+  return cluster.deriveOnce(findDefaultDomain);
+}
+
+function findDefaultDomain(cluster: Cluster): string | undefined {
   const https = serversOf(defaultGatewayOf(cluster)).filter(
     (server) => String(valueAt(server, ['port', 'protocol'])).toUpperCase() === 'HTTPS',
   );

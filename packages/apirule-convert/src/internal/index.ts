@@ -32,7 +32,7 @@ export {
   parsePathTemplate,
 } from '../model/path-template.js';
 export { serviceOf } from '../model/service.js';
-export { type Relation, relateTemplates, type TemplateRelations } from '../model/template-relations.js';
+export { type Relation, relateTemplates } from '../model/template-relations.js';
 export { MAX_DURATION_SECONDS, parseSchemaDuration } from '../schema/duration.js';
 export {
   LEGACY_OWNER_LABEL,
@@ -40,7 +40,7 @@ export {
   OWNER_NAME_LABEL,
   OWNER_NAMESPACE_LABEL,
 } from '../schema/names.js';
-export { parseCopy } from '../schema/parse.js';
+export { parseWithin } from '../schema/parse.js';
 export { readApiRule } from '../schema/read.js';
 export { API_GROUP, isV2Family, versionOf } from '../schema/versions.js';
 export { checkApiRule } from '../validation/check.js';

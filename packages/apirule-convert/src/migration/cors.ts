@@ -76,7 +76,7 @@ export function addPreflights(
         ) ||
       sources.some(
         (other) =>
-          (other.lost.length > 0 || entry.source.near.has(other)) &&
+          (other.lost.length > 0 || entry.source.near.has(other.index)) &&
           !isAtLeastAsStrict(entry.source.access, other.access) &&
           (other.lost.length > 0 || other.shapes.some((shape) => overlaps(shape) && !isAnswered(shape))),
       );

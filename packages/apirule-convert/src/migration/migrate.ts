@@ -30,7 +30,7 @@ import {
   V1BETA1_SPEC_ANNOTATION,
   V2ALPHA1_RULES_ANNOTATION,
 } from '../schema/names.js';
-import { parseApiRule } from '../schema/parse.js';
+import { parseWithin } from '../schema/parse.js';
 import { findUnknownFields, readApiRule } from '../schema/read.js';
 import { normalize } from '../schema/read-field.js';
 import type { ApiRule, ApiRuleV2, SpecV2, ValidApiRule } from '../schema/types.js';
@@ -114,7 +114,7 @@ function migrate(input: unknown, given: MigrateApiRuleOptions): MigrationResult 
   if (draft === undefined || hasErrors(diagnostics)) return { ok: false, diagnostics };
   const migrated = assemble('v2', cleanMetadata(apiRule.metadata), draft.spec);
   // The parsed copy shares nothing between its rules, or with the options.
-  const parsed = parseApiRule(migrated, { limits });
+  const parsed = parseWithin(migrated, limits);
   const checked = parsed.ok ? checkApiRule(parsed.value, unwrap(readCluster([])), { limits }) : [];
   for (const { code, severity, path, message, hint } of [...parsed.diagnostics, ...checked]) {
     if (severity !== 'info')
@@ -163,6 +163,7 @@ function draftSpec(
     options,
     jwtHandler,
     budget,
+    ruleCount: rules.length,
     report: createReporter(diagnostics, refOf(legacy)),
   };
   const refuse = (refusal: Diagnostic<ApiRuleCode>): undefined =>

@@ -58,4 +58,5 @@ export interface Migration {
   readonly jwtHandler: JwtHandler;
   readonly report: Reporter<ApiRuleCode>;
   readonly budget: WorkBudget;
+  readonly ruleCount: number;
 }

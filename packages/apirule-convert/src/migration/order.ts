@@ -1,4 +1,4 @@
-import { hint, jsonEqual, option, quote } from '@pureplane/core/internal';
+import { hint, jsonEqual, option, quote, remember } from '@pureplane/core/internal';
 import { ANY_SEGMENTS, templateCovers, templatesOverlap } from '../model/path-template.js';
 import { upstreamHides, upstreamSegments } from '../model/template-relations.js';
 import type { HttpMethod } from '../schema/types.js';
@@ -17,7 +17,7 @@ export interface Entry {
 
 /** Whether two rules may share a path. It is much quicker than finding out. */
 export function isNear(a: Entry, b: Entry): boolean {
-  return a.source.near.has(b.source);
+  return a.source.near.has(b.source.index);
 }
 
 /** Whether `later` may not follow `earlier` on a shared method, for us or for upstream's controller. */
@@ -136,9 +136,9 @@ function placeAhead(entry: Entry, obstacle: Entry, placed: Entry[], { options, r
  * and stops at the first rule with the same path; in both cases the laxer policy wins.
  */
 export function checkUpstreamOrder(entries: readonly Entry[], { report }: Migration): void {
+  const firsts = new Map<string, number>();
   entries.forEach((entry, index) => {
-    const stop =
-      entry.path === `/${ANY_SEGMENTS}` ? index : entries.findIndex(({ path }) => path === entry.path);
+    const stop = entry.path === `/${ANY_SEGMENTS}` ? index : remember(firsts, entry.path, () => index);
     const exposed = entries.find(
       (other, position) =>
         position < index &&

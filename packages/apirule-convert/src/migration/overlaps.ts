@@ -2,7 +2,7 @@ import { hint, option, quote } from '@pureplane/core/internal';
 import { templateCovers, templatesOverlap } from '../model/path-template.js';
 import type { HttpMethod } from '../schema/types.js';
 import { isAtLeastAsStrict, isClosed } from './access.js';
-import { mayTakeLostPaths } from './nearness.js';
+import { mayTakeLostPaths, nearRules } from './nearness.js';
 import type { Migration } from './options.js';
 import type { Source } from './sources.js';
 
@@ -44,7 +44,7 @@ export function checkOverlaps(sources: readonly Source[], migration: Migration):
   const { options, report } = migration;
   const overruled = new Set<string>();
   sources.forEach((source, index) => {
-    const near = [...source.near].sort((a, b) => a.index - b.index);
+    const near = nearRules(source, sources);
     const wasCaptured = isCaptured(
       source,
       near.filter((other) => other.index < index),

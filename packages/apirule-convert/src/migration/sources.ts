@@ -1,5 +1,6 @@
 import type { FieldPath } from '@pureplane/core';
 import { getOwn, hint, option, quote } from '@pureplane/core/internal';
+import { BitSet } from '../model/bit-set.js';
 import { isGlob } from '../model/path-regex.js';
 import { expandPathTemplate, parsePathTemplate } from '../model/path-template.js';
 import { PATH_TEMPLATE } from '../schema/patterns.js';
@@ -19,7 +20,7 @@ export interface Source extends Behaviour, RewrittenPath {
   /** The segments of each template. */
   readonly shapes: string[][];
   /** The rules that may share a path with this one, itself included. `linkNearRules` fills it in. */
-  readonly near: Set<Source>;
+  readonly near: BitSet;
 }
 
 function enforcerOf({ accessStrategies }: RuleV1beta1, { jwtHandler }: Migration): Enforcer {
@@ -56,7 +57,7 @@ export function migrateRule(rule: RuleV1beta1, index: number, migration: Migrati
       rule,
       methods,
       enforcer,
-      near: new Set(),
+      near: new BitSet(migration.ruleCount),
       shapes: path.templates.map(parsePathTemplate),
       ...path,
       ...behaviour,

@@ -21,7 +21,7 @@ export function migrateRules(
   const { options, report } = migration;
   checkKeyPooling(sources, migration);
   const entries = orderEntries(sources, checkOverlaps(sources, migration), migration);
-  checkWidening(entries, migration);
+  checkWidening(entries, sources, migration);
   if (options.keepCors) addPreflights(entries, sources, migration);
   if (!options.exactRuleOrder) checkUpstreamOrder(entries, migration);
   const hadPolicies = sources.some(({ rule }) =>

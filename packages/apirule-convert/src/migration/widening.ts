@@ -1,5 +1,6 @@
 import { samplePath, templateCovers, templatesOverlap } from '../model/path-template.js';
 import type { HttpMethod } from '../schema/types.js';
+import { nearRules } from './nearness.js';
 import type { Migration } from './options.js';
 import { type Entry, isNear } from './order.js';
 import type { Source } from './sources.js';
@@ -26,14 +27,18 @@ function wasServed(method: HttpMethod, matching: readonly Source[], { jwtHandler
 }
 
 /** Warns of each rule that serves requests in v2 which other rules kept from it in v1beta1. */
-export function checkWidening(entries: readonly Entry[], migration: Migration): void {
+export function checkWidening(
+  entries: readonly Entry[],
+  sources: readonly Source[],
+  migration: Migration,
+): void {
   const widened = new Set<Source>();
   for (const entry of entries) {
-    const near = entries.filter((other) => isNear(entry, other));
-    const rivals = [...entry.source.near]
-      .sort((a, b) => a.index - b.index)
-      .filter(({ shapes }) => shapes.some((shape) => templatesOverlap(shape, entry.shape)));
+    const rivals = nearRules(entry.source, sources).filter(({ shapes }) =>
+      shapes.some((shape) => templatesOverlap(shape, entry.shape)),
+    );
     if (rivals.length < 2 || widened.has(entry.source)) continue;
+    const near = entries.filter((other) => isNear(entry, other));
     const others = rivals
       .flatMap(({ shapes }) => shapes)
       .filter((shape) => templatesOverlap(shape, entry.shape));

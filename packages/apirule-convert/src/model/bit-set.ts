@@ -18,12 +18,14 @@ export class BitSet {
   }
 
   addAll(other: BitSet): void {
-    const [own, added] = [this.#words, other.#words];
+    const own = this.#words;
+    const added = other.#words;
     for (let at = 0; at < own.length; at++) own[at] = (own[at] ?? 0) | (added[at] ?? 0);
   }
 
   intersects(other: BitSet): boolean {
-    const [first, second] = [this.#words, other.#words];
+    const first = this.#words;
+    const second = other.#words;
     for (let at = 0; at < first.length; at++) if ((first[at] ?? 0) & (second[at] ?? 0)) return true;
     return false;
   }

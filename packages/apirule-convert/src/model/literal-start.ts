@@ -61,7 +61,8 @@ export function relateStarts(starts: readonly LiteralStart[]): Relation {
     to: starts[index]?.isWhole ? from : to,
   }));
   return (first, second) => {
-    const [a, b] = [spans[first], spans[second]];
+    const a = spans[first];
+    const b = spans[second];
     return a !== undefined && b !== undefined && a.from <= b.to && b.from <= a.to;
   };
 }

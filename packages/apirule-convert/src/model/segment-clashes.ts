@@ -38,7 +38,7 @@ export function findClashes(outers: readonly Ends[], inners: readonly Ends[]): C
     const compared = rows.map((row) => ({ segments: row.ends[end], row })).sort(longestFirst);
     for (let place = 0; place < (demanding[0]?.segments.length ?? 0); place++) {
       const groups = new Map<string, Group>();
-      const groupOf = (segment = ''): Group => remember(groups, segment, newGroup);
+      const groupOf = (segment = ''): Group => groups.get(segment) ?? remember(groups, segment, newGroup);
       for (const { segments, index } of demanding) {
         if (place >= segments.length) break;
         groupOf(segments[place]).outers.push(index);

@@ -58,6 +58,19 @@ function takesLength(shape: Shape, length: number): boolean {
   return shape.tail === undefined ? length === shape.head.length : length >= leastLength(shape);
 }
 
+function lengthsMeet(a: Shape | undefined, b: Shape | undefined): boolean {
+  if (a === undefined || b === undefined) return false;
+  return b.tail === undefined ? takesLength(a, b.head.length) : !!a.tail || takesLength(b, a.head.length);
+}
+
+/** Whether `outer` takes every length that `inner` does, and demands nothing where that stretches. */
+function takesLengths(outer: Shape | undefined, inner: Shape | undefined, mayVanish: boolean): boolean {
+  if (outer === undefined || inner === undefined) return false;
+  if (inner.tail === undefined)
+    return takesLength(outer, inner.head.length + (mayVanish && outer.tail?.length ? 1 : 0));
+  return !!outer.tail && outer.head.length <= inner.head.length && outer.tail.length <= inner.tail.length;
+}
+
 /** Compares each template of a list with each other. */
 export function relateTemplates(templates: readonly Template[]): TemplateRelations {
   if (templates.length <= FEW) {
@@ -70,21 +83,13 @@ export function relateTemplates(templates: readonly Template[]): TemplateRelatio
   const shapes = templates.map(shapeOf);
   const ends = endsOf(shapes, longestTail(shapes));
   const clashes = findClashes(ends, ends);
-  const covering = (outer: number, inner: number, mayVanish: boolean): boolean => {
-    const [row, a, b] = [clashes[inner], shapes[outer], shapes[inner]];
-    if (!row || !a || !b || row.apart.has(outer) || row.stricter.has(outer)) return false;
-    if (b.tail)
-      return a.tail !== undefined && a.head.length <= b.head.length && a.tail.length <= b.tail.length;
-    return takesLength(a, b.head.length + (mayVanish && a.tail?.length ? 1 : 0));
-  };
+  const agree = (outer: number, inner: number): boolean => clashes[inner]?.apart.has(outer) === false;
+  const admits = (outer: number, inner: number): boolean =>
+    agree(outer, inner) && clashes[inner]?.stricter.has(outer) === false;
   return {
-    overlap(first, second) {
-      const [row, a, b] = [clashes[first], shapes[first], shapes[second]];
-      if (!row || !a || !b || row.apart.has(second)) return false;
-      return b.tail === undefined ? takesLength(a, b.head.length) : !!a.tail || takesLength(b, a.head.length);
-    },
-    covers: (outer, inner) => covering(outer, inner, false),
-    shadows: (earlier, later) => covering(earlier, later, true),
+    overlap: (first, second) => agree(first, second) && lengthsMeet(shapes[first], shapes[second]),
+    covers: (outer, inner) => admits(outer, inner) && takesLengths(shapes[outer], shapes[inner], false),
+    shadows: (earlier, later) => admits(earlier, later) && takesLengths(shapes[earlier], shapes[later], true),
   };
 }
 

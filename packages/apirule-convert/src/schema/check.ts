@@ -207,8 +207,8 @@ export function noteUnknownMembers(
 ): void {
   const code = 'field-unknown';
   for (const name of Object.keys(object)) {
-    if (faults.isFull({ code })) return;
     if (names.includes(name)) continue;
+    if (faults.isFull({ code })) return;
     const message = `The field ${quote(name)} is unknown. The API server drops it, and kubectl refuses it.`;
     faults.push({ code, path: [...path, name], message, hint: unknownNameHint(name, names) });
   }

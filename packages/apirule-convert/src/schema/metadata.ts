@@ -38,6 +38,17 @@ const GENERATED_PREFIX_LENGTH = 58;
 
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 
+const isTime = (value: unknown): boolean =>
+  typeof value === 'string' && TIME.test(value) && !Number.isNaN(Date.parse(value));
+const SERVER_FIELDS: readonly (readonly [field: string, what: string, holds: (value: unknown) => boolean])[] =
+  [
+    ['creationTimestamp', 'an RFC 3339 time', isTime],
+    ['deletionTimestamp', 'an RFC 3339 time', isTime],
+    ['deletionGracePeriodSeconds', 'an integer', (value) => Number.isInteger(value)],
+    ['selfLink', 'a string', (value) => typeof value === 'string'],
+    ['managedFields', 'a list of objects', (value) => Array.isArray(value) && value.every(isRecord)],
+  ];
+
 type Refuse = (code: SchemaCode, field: FieldPath, message: string, hint: string) => void;
 
 /** Removes the unknown members of a copy's metadata, and adds them to `faults` with what the server rejects. */
@@ -56,8 +67,10 @@ export function pruneAndCheckMetadata(metadata: ObjectMeta, faults: CappedList<F
     checkOwner(owner, refuse);
   });
   // An owner's empty uid has its own path above.
-  const ownerReferences = (metadata.ownerReferences ?? []).map((owner) => ({ ...owner, uid: 'checked' }));
-  for (const { path, message } of findMetadataValueFaults({ ...metadata, ownerReferences })) {
+  const ownerReferences = metadata.ownerReferences?.map((owner) => ({ ...owner, uid: 'checked' }));
+  for (const { path, message } of findMetadataValueFaults(
+    ownerReferences ? { ...metadata, ownerReferences } : metadata,
+  )) {
     faults.push({
       code: 'value-invalid',
       path,
@@ -65,10 +78,11 @@ export function pruneAndCheckMetadata(metadata: ObjectMeta, faults: CappedList<F
       hint: 'Follow Kubernetes’ rules for object metadata.',
     });
   }
-  checkFinalizers(metadata.finalizers ?? [], refuse);
+  if (metadata.finalizers) checkFinalizers(metadata.finalizers, refuse);
   // Go leaves out what is empty.
-  for (const [name, value] of Object.entries(metadata)) {
-    if (value === '' || (typeof value === 'object' && Object.keys(value).length === 0))
+  for (const name in metadata) {
+    const value: unknown = Reflect.get(metadata, name);
+    if (value === '' || (typeof value === 'object' && value !== null && Object.keys(value).length === 0))
       Reflect.deleteProperty(metadata, name);
   }
 }
@@ -78,12 +92,18 @@ function prune(object: object, names: readonly string[], path: FieldPath, faults
   for (const name of Object.keys(object)) if (!names.includes(name)) Reflect.deleteProperty(object, name);
 }
 
-/** Reads a missing field of an owner in a copy's metadata as empty, as Go does, so that it gets its own error. */
-export function fillOwners(metadata: unknown): void {
-  const owners = valueAt(metadata, ['ownerReferences']);
-  for (const owner of Array.isArray(owners) ? owners.filter(isRecord) : []) {
-    for (const field of ['apiVersion', 'kind', 'name', 'uid']) owner[field] ??= '';
-  }
+/** Reads a missing field of an owner as empty, as Go does, so that it gets its own error. */
+export function withOwnersFilled(metadata: unknown): unknown {
+  if (!isRecord(metadata) || !Array.isArray(metadata.ownerReferences)) return metadata;
+  const fill = (owner: Record<string, unknown>): unknown => {
+    const filled = { ...owner };
+    for (const field of ['apiVersion', 'kind', 'name', 'uid']) filled[field] ??= '';
+    return filled;
+  };
+  return {
+    ...metadata,
+    ownerReferences: metadata.ownerReferences.map((owner) => (isRecord(owner) ? fill(owner) : owner)),
+  };
 }
 
 /** The server overwrites these on create, but first it must be able to decode them. */
@@ -93,14 +113,8 @@ function checkServerFields(metadata: ObjectMeta, refuse: Refuse): void {
     if (value != null && !holds(value))
       refuse('field-type-invalid', path, `Expected ${what}.`, 'Remove the field.');
   };
-  const isTime = (value: unknown): boolean =>
-    typeof value === 'string' && TIME.test(value) && !Number.isNaN(Date.parse(value));
-  expect(['creationTimestamp'], 'an RFC 3339 time', isTime);
-  expect(['deletionTimestamp'], 'an RFC 3339 time', isTime);
-  expect(['deletionGracePeriodSeconds'], 'an integer', Number.isInteger);
-  expect(['selfLink'], 'a string', (value) => typeof value === 'string');
-  expect(['managedFields'], 'a list of objects', (value) => Array.isArray(value) && value.every(isRecord));
-  for (const index of (metadata.ownerReferences ?? []).keys()) {
+  for (const [field, what, holds] of SERVER_FIELDS) if (field in metadata) expect([field], what, holds);
+  for (const index of metadata.ownerReferences?.keys() ?? []) {
     for (const flag of ['controller', 'blockOwnerDeletion']) {
       expect(['ownerReferences', index, flag], 'true or false', (value) => typeof value === 'boolean');
     }

@@ -7,6 +7,7 @@ import {
   refOf,
 } from '@pureplane/core';
 import {
+  boundJsonBytes,
   CappedList,
   checkOptions,
   conclude,
@@ -16,11 +17,12 @@ import {
   isRecord,
   resolveLimits,
   toJson,
+  UNLIMITED,
 } from '@pureplane/core/internal';
 import type { ApiRuleCode } from '../codes.js';
 import { blocksCel, type Fault, findFaults, noteUnknownMembers } from './check.js';
 import { DEFINITIONS } from './definitions.js';
-import { fillOwners, pruneAndCheckMetadata } from './metadata.js';
+import { pruneAndCheckMetadata, withOwnersFilled } from './metadata.js';
 import { type Envelope, openEnvelope, readContent, readMetadata } from './read.js';
 import type { ApiRule, ValidApiRule } from './types.js';
 import { originalVersionOf } from './versions.js';
@@ -42,33 +44,42 @@ const ROOT_FIELDS = ['apiVersion', 'kind', 'metadata', 'spec', 'status'];
  */
 export function parseApiRule(input: unknown, options: LimitOptions = {}): Result<ValidApiRule, ApiRuleCode> {
   checkOptions(options, {});
-  const limits = resolveLimits(DEFAULT_LIMITS, options.limits);
+  return parseWithin(input, resolveLimits(DEFAULT_LIMITS, options.limits));
+}
+
+/** {@link parseApiRule} for a caller that has resolved its limits. */
+export function parseWithin(input: unknown, limits: Limits): Result<ValidApiRule, ApiRuleCode> {
+  if (boundJsonBytes(input, limits) < Infinity) return parsePlain(input, limits);
   const json = toJson(input, limits);
-  if (json.ok) return parseCopy(json.value, limits);
+  if (json.ok) return parsePlain(json.value, limits);
   const named = isKubernetesObject(input) ? { object: refOf(input) } : {};
   return fail(json.diagnostics.map((diagnostic) => ({ ...diagnostic, ...named })));
 }
 
-/** {@link parseApiRule} of a value that is plain JSON within the limits already. */
-export function parseCopy(json: unknown, limits: Limits): Result<ValidApiRule, ApiRuleCode>;
-export function parseCopy(json: unknown, limits: Limits): Result<ApiRule, ApiRuleCode> {
+/** Parses plain JSON that is within the limits, and leaves it untouched. */
+function parsePlain(json: unknown, limits: Limits): Result<ValidApiRule, ApiRuleCode>;
+function parsePlain(json: unknown, limits: Limits): Result<ApiRule, ApiRuleCode> {
   const envelope = openEnvelope(json);
   if (!envelope.ok) return envelope;
-  fillOwners(envelope.value.metadata);
-  const metadata = readMetadata(envelope.value, limits);
+  const { version, spec } = envelope.value;
+  const metadata = readMetadata({ version, metadata: withOwnersFilled(envelope.value.metadata) }, limits);
   const outer = new CappedList<Fault>(limits);
   noteUnknownMembers(isRecord(json) ? json : {}, ROOT_FIELDS, [], outer);
   if (metadata.ok) pruneAndCheckMetadata(metadata.value, outer);
   const faults = [...outer.items, ...findContentFaults(envelope.value, limits)];
-  const content = { ...envelope.value, status: undefined };
   // The limits have held for the whole object, so reading its spec cannot exceed them.
-  const unlimited = { ...limits, maxValues: Infinity };
-  const { apiRule } = readContent(content, metadata.ok ? metadata.value : {}, unlimited, false);
+  const { apiRule } = readContent(
+    { version, spec, status: undefined },
+    metadata.ok ? metadata.value : {},
+    UNLIMITED,
+    false,
+  );
   const diagnostics: Diagnostic<ApiRuleCode>[] = metadata.diagnostics;
+  if (faults.length === 0) return conclude(apiRule, diagnostics);
   const object = refOf(isKubernetesObject(json) ? json : apiRule);
   const report = createReporter(diagnostics, object);
   const skipsCel = faults.some(blocksCel);
-  const isLegacyView = envelope.value.version !== 'v1beta1' && originalVersionOf(apiRule) === 'v1beta1';
+  const isLegacyView = version !== 'v1beta1' && originalVersionOf(apiRule) === 'v1beta1';
   const rejected = new Set<string>();
   for (const { code, path, message, hint } of faults) {
     const place = JSON.stringify(path);
@@ -97,10 +108,9 @@ export function parseCopy(json: unknown, limits: Limits): Result<ApiRule, ApiRul
 
 function findContentFaults({ version, spec, status }: Envelope, limits: Limits): Fault[] {
   const definition = DEFINITIONS[version];
+  const faults = findFaults(definition, { spec }, [], true, limits);
+  if (status == null) return faults;
   // A status is pruned with the rest, and then discarded before validation.
   const inStatus = findFaults(definition.properties.status, status, ['status'], true, limits);
-  return [
-    ...findFaults(definition, { spec }, [], true, limits),
-    ...inStatus.filter(({ code }) => code === 'field-unknown'),
-  ];
+  return [...faults, ...inStatus.filter(({ code }) => code === 'field-unknown')];
 }

@@ -73,14 +73,17 @@ export function openEnvelope(input: unknown): Result<Envelope, ReadApiRuleCode> 
 }
 
 /** Copies `metadata` as plain JSON, checking its types. */
-export function readMetadata({ version, metadata }: Envelope, limits: Limits): Result<ObjectMeta, InputCode> {
+export function readMetadata(
+  { version, metadata }: Pick<Envelope, 'version' | 'metadata'>,
+  limits: Limits,
+): Result<ObjectMeta, InputCode> {
   const read = readObject({ apiVersion: apiVersionOf(version), kind: KIND, metadata }, limits);
   return read.ok ? succeed(read.value.metadata, read.diagnostics) : read;
 }
 
 /** Copies all that can be read of an APIRule's spec and status, and lists the faults of the spec. */
 export function readContent(
-  { version, spec, status }: Envelope,
+  { version, spec, status }: Omit<Envelope, 'metadata'>,
   metadata: ObjectMeta,
   limits: Limits,
   dropsEmpty: boolean,

@@ -1,5 +1,5 @@
 import type { ObjectMeta } from '@pureplane/core';
-import { valueAt } from '@pureplane/core/internal';
+import { isRecord } from '@pureplane/core/internal';
 import { ORIGINAL_VERSION_ANNOTATION } from './names.js';
 import type { ApiRule, ApiRuleOf, ApiRuleVersion } from './types.js';
 
@@ -27,6 +27,9 @@ const API_VERSIONS = {
   v2: 'gateway.kyma-project.io/v2',
 } as const;
 
+const BY_API_VERSION = /* @__PURE__ */ (() =>
+  new Map<unknown, ApiRuleVersion>(API_RULE_VERSIONS.map((version) => [API_VERSIONS[version], version])))();
+
 /** The version that a value names, such as `v2`, if it names one. */
 export function parseVersion(value: unknown): ApiRuleVersion | undefined {
   for (const version of API_RULE_VERSIONS) if (version === value) return version;
@@ -35,8 +38,7 @@ export function parseVersion(value: unknown): ApiRuleVersion | undefined {
 
 /** The version that an `apiVersion` names, if it is one of APIRule's. */
 export function parseApiVersion(apiVersion: unknown): ApiRuleVersion | undefined {
-  for (const version of API_RULE_VERSIONS) if (API_VERSIONS[version] === apiVersion) return version;
-  return undefined;
+  return BY_API_VERSION.get(apiVersion);
 }
 
 /** The `apiVersion` of a version. */
@@ -46,7 +48,7 @@ export function apiVersionOf(version: ApiRuleVersion): ApiRule['apiVersion'] {
 
 /** The version in which an APIRule is written. An unknown `apiVersion` counts as the newest. */
 export function versionOf(apiRule: unknown): ApiRuleVersion {
-  return parseApiVersion(valueAt(apiRule, ['apiVersion'])) ?? 'v2';
+  return (isRecord(apiRule) && parseApiVersion(apiRule.apiVersion)) || 'v2';
 }
 
 /** Whether a version has path templates and ordered rules, and so v2's controller. */
@@ -66,9 +68,9 @@ export function originalVersionOf(apiRule: {
   readonly apiVersion?: string | undefined;
   readonly metadata?: object | undefined;
 }): ApiRuleVersion {
+  const annotations = isRecord(apiRule.metadata) && apiRule.metadata.annotations;
   return (
-    parseVersion(valueAt(apiRule, ['metadata', 'annotations', ORIGINAL_VERSION_ANNOTATION])) ??
-    versionOf(apiRule)
+    (isRecord(annotations) && parseVersion(annotations[ORIGINAL_VERSION_ANNOTATION])) || versionOf(apiRule)
   );
 }
 

@@ -18,6 +18,8 @@ export interface CheckOptions {
   readonly jwtHandler?: JwtHandler | undefined;
   readonly pathConflicts?: PathConflictTest | undefined;
   readonly limits?: ApiRuleLimits | undefined;
+  /** Whether to report the checks that lack their objects, as by default. */
+  readonly tellsSkipped?: boolean | undefined;
   /** That of a call which does more than check. */
   readonly budget?: WorkBudget | undefined;
 }
@@ -40,7 +42,12 @@ export function checkApiRule(
   const tooLarge =
     findRuleLimitFault(original, limits) ?? findOutputLimitFault(original, cluster, limits, budget);
   if (tooLarge) return [tooLarge];
-  const findings = new Findings(refOf(isV1beta2 ? apiRule : original), cluster, limits);
+  const findings = new Findings(
+    refOf(isV1beta2 ? apiRule : original),
+    cluster,
+    limits,
+    options.tellsSkipped ?? true,
+  );
   if (jwtHandler !== 'ory' && jwtHandler !== 'istio') {
     const named = typeof jwtHandler === 'string' ? jwtHandler : '';
     findings.fail(

@@ -52,9 +52,11 @@ export class Findings {
   readonly cluster: Cluster;
   readonly #found: CappedList<ValidationDiagnostic>;
   readonly #object: ObjectRef;
-  readonly #told = new Set<string>();
+  readonly #tellsSkipped: boolean;
+  #told: Set<string> | undefined;
 
-  constructor(object: ObjectRef, cluster: Cluster, limits: Limits) {
+  constructor(object: ObjectRef, cluster: Cluster, limits: Limits, tellsSkipped: boolean) {
+    this.#tellsSkipped = tellsSkipped;
     this.#found = new CappedList(limits);
     this.#object = object;
     this.cluster = cluster;
@@ -91,12 +93,13 @@ export class Findings {
 
   /** Whether a subject comes up for the first time, so that many rules give one finding. */
   isFirst(subject: string): boolean {
+    this.#told ??= new Set();
     return this.#told.size < this.#told.add(subject).size;
   }
 
   /** Reports a check as not run, once. */
   skip(check: string, path: FieldPath, reason: string, remedy: Hint): void {
-    if (!this.isFirst(check)) return;
+    if (!this.#tellsSkipped || !this.isFirst(check)) return;
     this.report.info('check-not-run', path, `The ${check} check was not run, since ${reason}.`, remedy);
   }
 
@@ -104,6 +107,7 @@ export class Findings {
   canCheck(check: string, kind: ClusterKind, path: FieldPath): boolean {
     const { objects } = this.cluster;
     if (objects.isListed(kind)) return true;
+    if (!this.#tellsSkipped || this.#told?.has(check)) return false;
     const reason = objects.list(kind).length > 0 ? `some ${kind}s may be missing` : `no ${kind} was given`;
     const remedy = hint`Pass the cluster’s ${kind}s in ${OBJECTS}, or set ${option('complete')} if it has none.`;
     this.skip(check, path, reason, remedy);

@@ -1,11 +1,11 @@
 import { type Diagnostic, refOf } from '@pureplane/core';
 import { type ClusterObject, jsonBytes, limitExceeded, type WorkBudget } from '@pureplane/core/internal';
 import { type Cluster, selectorOf } from '../cluster/cluster.js';
-import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from '../limits.js';
+import type { ApiRuleLimits } from '../limits.js';
 import { readJwtConfig } from '../model/handler-config.js';
 import { serviceOf } from '../model/service.js';
 import type { ApiRule, JwtAuthorization, JwtConfig, RuleV1beta1, RuleV2 } from '../schema/types.js';
-import { expressionCosts, templateCosts } from './path-cost.js';
+import { comparingWork, expressionCosts, templateCosts } from './path-cost.js';
 
 // A small APIRule can ask for objects of any size: its CORS policy is copied into every route, its issuers into
 // every policy, and each rule's policies list the paths before it. The sizes are worked out here, before any
@@ -17,7 +17,6 @@ type Rule = RuleV1beta1 | RuleV2;
 const FIXED = {
   object: 900,
   route: 560,
-  operator: 50,
   policyRule: 280,
   operation: 120,
   method: 10,
@@ -25,12 +24,14 @@ const FIXED = {
   issuer: 30,
   domain: 255,
 };
+/** What a translation spends on each of these, with its result serialized, in the units of `maxWork`. */
+const WORK = { comparison: 2, spelledByte: 1 / 2, object: 300, outputByte: 1 / 10 };
 const ANY_TOKEN: readonly JwtAuthorization[] = [{}];
 
 /** What an APIRule's objects come to, by the limit that bounds each figure. */
 type Estimate = Pick<
   ApiRuleLimits,
-  'maxOutputObjects' | 'maxObjectBytes' | 'maxOutputBytes' | 'maxPathComparisons'
+  'maxOutputObjects' | 'maxObjectBytes' | 'maxOutputBytes' | 'maxPathComparisons' | 'maxWork'
 >;
 
 const SUBJECTS: readonly [keyof Estimate, string][] = [
@@ -52,28 +53,31 @@ function selectorBytes(service: ClusterObject): number {
 
 function hostBytes({ spec = {} }: ApiRule): number {
   const hosts = 'hosts' in spec ? spec.hosts : 'host' in spec ? [spec.host ?? ''] : [];
-  return jsonBytes(hosts) + (hosts?.every((host) => host.includes('.')) ? 0 : FIXED.domain);
-}
-
-/** A sign in a path may be escaped, and an operator spelled out. */
-function regexBytes(path: string, spelledOut: number): number {
-  let operators = 0;
-  for (let at = path.indexOf('{'); at >= 0; at = path.indexOf('{', at + 1)) operators++;
-  return 3 * spelledOut + FIXED.operator * operators;
+  return (hosts ?? []).reduce(
+    (sum, host) => sum + jsonBytes(host) + 1 + (host.includes('.') ? 0 : FIXED.domain),
+    0,
+  );
 }
 
 function conditionBytes(values: readonly string[] = []): number {
-  return FIXED.condition * values.length + jsonBytes(values);
+  return values.reduce((sum, value) => sum + FIXED.condition + jsonBytes(value), 0);
 }
 
 function estimate(apiRule: ApiRule, cluster: Cluster): Estimate {
   const { apiVersion, spec } = apiRule;
   const rules: readonly Rule[] = spec?.rules ?? [];
-  const size = { maxOutputObjects: 0, maxObjectBytes: 0, maxOutputBytes: 0, maxPathComparisons: 0 };
+  const size = {
+    maxOutputObjects: 0,
+    maxObjectBytes: 0,
+    maxOutputBytes: 0,
+    maxPathComparisons: 0,
+    maxWork: 0,
+  };
   function add(content: number): void {
     size.maxOutputObjects++;
     size.maxObjectBytes = Math.max(size.maxObjectBytes, FIXED.object + content);
     size.maxOutputBytes += FIXED.object + content;
+    size.maxWork += WORK.object + WORK.outputByte * content;
   }
   const costs = apiVersion.includes('/v1beta') ? expressionCosts(rules) : templateCosts(rules);
   const host = hostBytes(apiRule);
@@ -81,16 +85,23 @@ function estimate(apiRule: ApiRule, cluster: Cluster): Estimate {
   const cors = spec?.corsPolicy ? Math.ceil(1.2 * jsonBytes(spec.corsPolicy)) : 0;
   let routes = host + jsonBytes(spec?.gateway);
   for (const [index, rule] of rules.entries()) {
-    const { operations = 1, bytes = 0, ownBytes = 0, comparisons = 0 } = costs[index] ?? {};
+    const {
+      operations = 1,
+      bytes = 0,
+      routeBytes = 0,
+      spelledBytes = 0,
+      comparisons = 0,
+    } = costs[index] ?? {};
     size.maxPathComparisons += comparisons;
+    size.maxWork += WORK.comparison * comparisons + WORK.spelledByte * spelledBytes;
     const { name = '', namespace = '' } = serviceOf(apiRule, rule) ?? {};
     const service = cluster.get('Service', namespace, name);
     const selector = service ? cluster.derive(service, selectorBytes) : 0;
     const address = jsonBytes(name) + namespace.length;
     const methods = FIXED.method * rule.methods.length;
-    const match = host + address + methods + regexBytes(rule.path, ownBytes);
+    const match = host + address + methods + routeBytes;
     // A percent sign in a header is doubled.
-    const headers = 2 * jsonBytes('mutators' in rule ? rule.mutators : 'request' in rule && rule.request);
+    const headers = 2 * jsonBytes('accessStrategies' in rule ? rule.mutators : rule.request);
     routes += FIXED.route + match + cors + headers;
     if ('accessStrategies' in rule) add(match + headers + jsonBytes(rule.accessStrategies));
 
@@ -114,11 +125,6 @@ function estimate(apiRule: ApiRule, cluster: Cluster): Estimate {
   return size;
 }
 
-/** Each rule meets each other one, and each segment of a path meets a thousand rules in a step. */
-function pairWork(rules: readonly Rule[]): number {
-  return rules.length * rules.reduce((sum, { path }) => sum + 0.5 + path.length / 1024, 0);
-}
-
 /**
  * The refusal for an APIRule whose objects would be too many or too large, or take too long to work out. It
  * charges all the work that validation and translation spend on comparing its rules.
@@ -130,16 +136,14 @@ export function findOutputLimitFault(
   budget: WorkBudget,
 ): Diagnostic<'limit-exceeded'> | undefined {
   const at = ['spec', 'rules'];
-  if (budget.charge(pairWork(apiRule.spec?.rules ?? []))) {
+  if (budget.charge(comparingWork(apiRule.spec?.rules ?? [], !apiRule.apiVersion.includes('/v1beta')))) {
     const size = estimate(apiRule, cluster);
     for (const [limit, what] of SUBJECTS) {
       if (size[limit] <= limits[limit]) continue;
       const path = limit === 'maxPathComparisons' ? at : ['spec'];
       return { ...limitExceeded(what, limit, limits, path), object: refOf(apiRule) };
     }
-    // Whoever raises the older limit of the two asks for no more than that.
-    if (budget.charge(Math.min(size.maxPathComparisons, DEFAULT_APIRULE_LIMITS.maxPathComparisons)))
-      return undefined;
+    if (budget.charge(size.maxWork)) return undefined;
   }
-  return { ...budget.refusal('Ordering the rules', at), object: refOf(apiRule) };
+  return { ...budget.refusal('Translating the rules', at), object: refOf(apiRule) };
 }

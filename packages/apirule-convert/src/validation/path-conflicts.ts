@@ -50,7 +50,7 @@ export function findShadowedRules(rules: readonly Route[]): PathConflict[] {
 /** Upstream forgets a path without `{**}` whose segments begin one that it has seen for the same method. */
 function rememberedMethods(rules: readonly Route[], paths: readonly (readonly string[])[]): number[] {
   const listed = rules.map(({ methods }) => methodBitsOf(methods));
-  if (rules.length < 2) return listed;
+  if (paths.every(({ length }) => length === paths[0]?.length)) return listed;
   const spans = spanPrefixes(paths.map((path) => `${path.join('/')}/`));
   return spans.map(({ from, to }, rule) => {
     let bits = listed[rule] ?? 0;
@@ -69,7 +69,7 @@ export function findUpstreamConflicts(rules: readonly Route[]): PathConflict[] {
   const remembered = rememberedMethods(rules, paths);
   const conflicts = findConflicts(rules, remembered, relateAsUpstream(paths));
   for (const [rule, { methods }] of rules.entries()) {
-    for (const method of methods.length > 1 ? new Set(methods) : []) {
+    for (const method of methods.some((method, at) => methods.indexOf(method) < at) ? new Set(methods) : []) {
       const isRepeated = methods.indexOf(method) !== methods.lastIndexOf(method);
       if (isRepeated && (remembered[rule] ?? 0) & methodBitOf(method))
         conflicts.push({ rule, method, earlier: rule });

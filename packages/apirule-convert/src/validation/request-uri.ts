@@ -1,3 +1,4 @@
+const PLAIN_URL = /^https?:\/\/[\w.-]+(?::\d+)?(?:\/[\w./-]*)?$/;
 const CONTROL = /[^ -~\x80-\uffff]/;
 const SCHEME = /^[a-z][a-z0-9+.-]*:/i;
 const BAD_ESCAPE = /%(?![0-9a-f]{2})/i;
@@ -10,6 +11,7 @@ const BAD_HOST = /[^\w\-.~!$&'()*+,;=:[\]<>"%\x80-\uffff]|%(?!25|[89a-f][0-9a-f]
  * leading slash that is well formed. The text is not quoted, since a URL can hold a password.
  */
 export function findUriFault(text: string): string | undefined {
+  if (PLAIN_URL.test(text)) return undefined;
   if (text === '') return 'value is empty';
   if (CONTROL.test(text)) return 'invalid control character in URL';
   if (text === '*') return undefined;

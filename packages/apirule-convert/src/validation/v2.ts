@@ -177,6 +177,7 @@ function checkAuthorizers(authorizers: readonly string[], at: Place, findings: F
 
 function checkPathConflicts(rules: readonly RuleV2[], test: PathConflictTest, findings: Findings): void {
   const [exact, upstream] = [findShadowedRules(rules), findUpstreamConflicts(rules)];
+  if (exact.length + upstream.length === 0) return;
   const [deciding, other] = test === 'exact' ? [exact, upstream] : [upstream, exact];
   const keyOf = ({ rule, method }: PathConflict): string => `${rule} ${method}`;
   const hint = 'Put the more specific path first, and list each method of a path once.';

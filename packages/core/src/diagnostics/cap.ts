@@ -12,7 +12,8 @@ export class CappedList<Item extends Finding> {
   readonly items: Item[] = [];
   readonly #limit: number;
   readonly #most: number;
-  readonly #kinds = new Map<string, { seen: number; last: number }>();
+  /** Counted only once the list is long enough for a kind to be full. Most stay empty. */
+  #kinds: Map<string, { seen: number; last: number }> | undefined;
 
   /** `share` is the part of `maxDiagnostics` that this list may use, where many lists are joined. */
   constructor({ maxDiagnostics }: { readonly maxDiagnostics: number }, share = maxDiagnostics) {
@@ -22,10 +23,15 @@ export class CappedList<Item extends Finding> {
 
   /** Whether any more of a kind would be dropped, so that it is not worth building. */
   isFull({ code, severity }: Omit<Finding, 'message'>): boolean {
-    return (this.#kinds.get(`${severity} ${code}`)?.seen ?? 0) > this.#most;
+    return (this.#kinds?.get(`${severity} ${code}`)?.seen ?? 0) > this.#most;
   }
 
   push(item: Item): void {
+    if (this.#kinds === undefined) {
+      if (this.items.length < this.#most) return void this.items.push(item);
+      this.#kinds = new Map();
+      for (const earlier of this.items.splice(0)) this.push(earlier);
+    }
     const key = `${item.severity} ${item.code}`;
     const kind = this.#kinds.get(key) ?? { seen: 0, last: 0 };
     this.#kinds.set(key, kind);

@@ -20,11 +20,12 @@ export const OBJECTS: HintOption = { name: 'objects', words: 'the objects' };
  * report.error(code, path, message, hint`Add the issuer, or set ${option('issuer')}.`);
  */
 export function hint(texts: TemplateStringsArray, ...parts: (string | number | HintOption)[]): Hint {
-  const words = parts.map((part) => (typeof part === 'object' ? part.words : part));
-  return {
-    hint: String.raw({ raw: texts }, ...words),
-    options: parts.filter((part) => typeof part === 'object'),
-  };
+  const made: { hint: string; options: HintOption[] } = { hint: texts[0] ?? '', options: [] };
+  for (const [index, part] of parts.entries()) {
+    if (typeof part === 'object') made.options.push(part);
+    made.hint += `${typeof part === 'object' ? part.words : part}${texts[index + 1]}`;
+  }
+  return made;
 }
 
 /** A hint as the members of a diagnostic. */

@@ -1,4 +1,4 @@
-import { type Hint, hintMembers } from './hint.js';
+import type { Hint } from './hint.js';
 import type { Diagnostic, FieldPath, ObjectRef, Severity } from './result.js';
 
 /** Records one finding. */
@@ -22,7 +22,9 @@ export function createReporter<Code extends string>(
     (code, path, message, hint) => {
       const diagnostic: Diagnostic<Code> = { code, severity, message, path: [...path] };
       if (object !== undefined) diagnostic.object = object;
-      diagnostics.push(Object.assign(diagnostic, hintMembers(hint)));
+      if (hint !== undefined) diagnostic.hint = typeof hint === 'string' ? hint : hint.hint;
+      if (typeof hint === 'object') diagnostic.options = hint.options;
+      diagnostics.push(diagnostic);
     };
   return { error: at('error'), warning: at('warning'), info: at('info') };
 }

@@ -7,7 +7,7 @@ export { conclude, fail, succeed } from '../diagnostics/result.js';
 export { Fields, type OnFault } from '../json/fields.js';
 export { escapeLikeGo } from '../json/go.js';
 export { measureJson, parseJson, stringEnd, tryParseJson } from '../json/scan.js';
-export { jsonBytes } from '../json/size.js';
+export { boundJsonBytes, jsonBytes } from '../json/size.js';
 export { formatTime, toJson } from '../json/to-json.js';
 export { getOwn, isRecord, jsonEqual, listAt, setOwn, valueAt } from '../json/value.js';
 export { limitExceeded, limitOption, resolveLimits, UNLIMITED } from '../limits.js';

@@ -42,8 +42,9 @@ export function findMetadataTypeFaults(metadata: unknown): MetadataFault[] {
   const faults = new CappedList<MetadataFault>(DEFAULT_LIMITS);
   const expected = (what: string, ...path: FieldPath): void =>
     faults.push({ code: 'metadata-invalid', path: ['metadata', ...path], message: `Expected ${what}.` });
-  for (const field of TEXT_FIELDS) {
-    if (typeof (metadata[field] ?? '') !== 'string') expected('a string', field);
+  for (const field in metadata) {
+    if (typeof (metadata[field] ?? '') !== 'string' && TEXT_FIELDS.includes(field))
+      expected('a string', field);
   }
   if (!Number.isInteger(metadata.generation ?? 0)) expected('an integer', 'generation');
   for (const field of ['labels', 'annotations']) {
@@ -70,7 +71,8 @@ function isOwnerReference(value: unknown): boolean {
 
 /** Reads the nulls of a copy's `metadata` as the server does: a field is absent, a label is empty. */
 export function dropMetadataNulls(metadata: object): void {
-  for (const [field, value] of Object.entries(metadata)) {
+  for (const field in metadata) {
+    const value: unknown = Reflect.get(metadata, field);
     if (value === null) {
       Reflect.deleteProperty(metadata, field);
     } else if ((field === 'labels' || field === 'annotations') && isRecord(value)) {

@@ -12,6 +12,7 @@ export const MAX_ANNOTATION_BYTES = 262_144;
 export const MAX_SECRET_BYTES = 1_048_576;
 
 const DNS_PART = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?$/;
+const DNS_NAME = /^[a-z0-9](?:[-a-z0-9]*[a-z0-9])?(?:\.[a-z0-9](?:[-a-z0-9]*[a-z0-9])?)*$/;
 const LABEL_PART = /^[A-Za-z0-9](?:[-\w.]*[A-Za-z0-9])?$/;
 
 /** Whether a text can name a namespace or a volume. */
@@ -21,7 +22,7 @@ export function isDnsLabel(text: string): boolean {
 
 /** Whether a text can name a Secret or a custom resource. */
 export function isDnsSubdomain(text: string): boolean {
-  return text.length <= 253 && text.split('.').every((part) => DNS_PART.test(part));
+  return text.length <= 253 && DNS_NAME.test(text);
 }
 
 /** Whether a text can be a label's value. */
@@ -42,11 +43,10 @@ export function isSecretKey(text: string): boolean {
 }
 
 /** The size that the server compares with {@link MAX_ANNOTATION_BYTES}. */
-export function annotationBytes(annotations: Readonly<Record<string, string>> = {}): number {
-  return Object.entries(annotations).reduce(
-    (sum, [key, value]) => sum + utf8Length(key) + utf8Length(value),
-    0,
-  );
+export function annotationBytes(annotations?: Readonly<Record<string, string>>): number {
+  let bytes = 0;
+  for (const key in annotations) bytes += utf8Length(key) + utf8Length(annotations[key] ?? '');
+  return bytes;
 }
 
 /** The namespace, labels, annotations and owners that the server refuses on any kind. Names vary by kind. */
@@ -54,13 +54,14 @@ export function findMetadataValueFaults(metadata: NewObjectMeta): MetadataFault[
   const faults = new CappedList<MetadataFault>(DEFAULT_LIMITS);
   const refuse = (field: string, message: string): void =>
     faults.push({ code: 'metadata-invalid', path: ['metadata', field], message });
-  const { namespace, labels = {}, annotations = {}, ownerReferences = [] } = metadata;
+  const { namespace, labels, annotations, ownerReferences = [] } = metadata;
   if (namespace && !isDnsLabel(namespace)) refuse('namespace', `${quote(namespace)} is not a DNS label.`);
-  for (const [key, value] of Object.entries(labels)) {
+  for (const key in labels) {
     if (!isLabelKey(key)) refuse('labels', `${quote(key)} is not a valid label key.`);
-    if (!isLabelValue(value)) refuse('labels', `The value of ${quote(key)} is not a valid label value.`);
+    if (!isLabelValue(labels[key] ?? ''))
+      refuse('labels', `The value of ${quote(key)} is not a valid label value.`);
   }
-  for (const key of Object.keys(annotations)) {
+  for (const key in annotations) {
     if (!isLabelKey(key.toLowerCase())) refuse('annotations', `${quote(key)} is not a valid annotation key.`);
   }
   if (annotationBytes(annotations) > MAX_ANNOTATION_BYTES) {

@@ -90,7 +90,9 @@ class Index implements ObjectIndex {
   select(isWanted: KindFilter, isStatedComplete: boolean): Selection {
     const isComplete = this.#isComplete || isStatedComplete;
     const selections = this.#selections[Number(isComplete)];
-    const selection = selections?.get(isWanted) ?? this.#buildSelection(isWanted, isComplete);
+    const known = selections?.get(isWanted);
+    if (known) return known;
+    const selection = this.#buildSelection(isWanted, isComplete);
     selections?.set(isWanted, selection);
     return selection;
   }

@@ -57,6 +57,6 @@ export class Selection {
   /** What `derive` makes of the selection, worked out once however many calls share an index. */
   derive<T>(derive: (selection: Selection) => T): T;
   derive(derive: (selection: Selection) => unknown): unknown {
-    return remember(this.#derived, derive, () => derive(this));
+    return this.#derived.get(derive) ?? remember(this.#derived, derive, () => derive(this));
   }
 }

@@ -1,14 +1,15 @@
 // Istio refuses an object with an expression that Go's regexp cannot compile. Only the syntax matters here,
 // and an RE2 engine would double the size of the translator. A test holds this against one.
 
-const MAX_LENGTH = 1024;
+/** The longest expression that Istio takes. */
+export const MAX_REGEX_LENGTH = 1024;
 const MAX_REPEAT = 1000;
 const POSIX_CLASS =
   /^\[:\^?(?:alnum|alpha|ascii|blank|cntrl|digit|graph|lower|print|punct|space|upper|word|xdigit):\]$/;
 const ESCAPE = String.raw`\\(?:[pPx]\{[^}]*\}|[pP].|x..|[0-7]{2,3}|.)?`;
 const CONTROLS: Readonly<Record<string, number>> = { a: 7, f: 12, n: 10, r: 13, t: 9, v: 11 };
 
-const tokens = (): RegExp =>
+const TOKENS = /* @__PURE__ */ (() =>
   new RegExp(
     [
       String.raw`\\Q.*?(?:\\E|$)`,
@@ -16,10 +17,19 @@ const tokens = (): RegExp =>
       String.raw`\[(?:\^|(?!\^))(?=(\]?(?:\[:.*?:\]|\\.|[^\]])*))\1\]`,
       String.raw`\(\?(?:P?<\w+>|(?:[imsU]*-[imsU]+|[imsU]*)[:)])`,
       String.raw`(?:[*+?]|\{(?:0|[1-9]\d*)(?:,(?:0|[1-9]\d*)?)?\})\??`,
-      String.raw`\(\?|.`,
+      String.raw`[\w/]+(?![*+?{])|\(\?|.`,
     ].join('|'),
     'gsu',
+  ))();
+const CLASS_ITEMS = /* @__PURE__ */ (() => {
+  const character = `${ESCAPE}|.`;
+  return new RegExp(
+    String.raw`(\[:.*?:\])|(\\[dDsSwW]|\\[pP](?:\{[^}]*\}|.))|(${character})(?:-(${character}))?`,
+    'gsu',
   );
+})();
+/** Text, wildcards and a class of the usual characters, which need no closer look. */
+const PLAIN = /^\^?(?:(?:[\w/.:-]|\\[./-]|\[\^?(?:a-z|A-Z|0-9|[\w/.])+\])[*+?]?)*\$?$/;
 
 function isUnicodeClass(name: string): boolean {
   if (name === 'Any') return true;
@@ -52,12 +62,7 @@ function readCharacter(token: string): number | 'class' | undefined {
 }
 
 function isValidClass(members: string): boolean {
-  const character = `${ESCAPE}|.`;
-  const items = new RegExp(
-    String.raw`(\[:.*?:\])|(\\[dDsSwW]|\\[pP](?:\{[^}]*\}|.))|(${character})(?:-(${character}))?`,
-    'gsu',
-  );
-  return [...members.matchAll(items)].every(([, posix, named, from = '', to = from]) => {
+  return [...members.matchAll(CLASS_ITEMS)].every(([, posix, named, from = '', to = from]) => {
     if (posix) return POSIX_CLASS.test(posix);
     if (named) return readCharacter(named) === 'class';
     const [low, high] = [readCharacter(from), readCharacter(to)];
@@ -75,13 +80,13 @@ function timesOf(token: string): number | undefined {
 
 /** Why Istio refuses a regular expression, completing "The expression …", or `undefined` if it takes it. */
 export function findRegexFault(regex: string): string | undefined {
-  if (regex.length > MAX_LENGTH) return `is longer than ${MAX_LENGTH} characters`;
-  if (/^[\w/.-]*(?:\.\*)?$/.test(regex)) return undefined;
+  if (regex.length > MAX_REGEX_LENGTH) return `is longer than ${MAX_REGEX_LENGTH} characters`;
+  if (PLAIN.test(regex)) return undefined;
   // For each open group, and for the last atom, the product of the counts nested in it.
   const groups = [1];
   let atom: number | undefined;
   let wasRepeat = false;
-  for (const [token, members] of regex.matchAll(tokens())) {
+  for (const [token, members] of regex.matchAll(TOKENS)) {
     const times = timesOf(token);
     if (times !== undefined) {
       if (atom === undefined) return 'has a repetition with nothing before it';

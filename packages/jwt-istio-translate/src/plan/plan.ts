@@ -80,11 +80,12 @@ export function planApiRule(input: unknown, options: PlanApiRuleOptions): Result
     );
     return fail(diagnostics);
   }
+  // Plans write only the metadata and the status, so the spec need not be compared.
+  const { spec: _, ...head } = apiRule;
   const owned = snapshot.value
     .ownedBy(apiRuleKeyOf(apiRule))
     .filter(({ metadata }) => !metadata.deletionTimestamp);
-  if (apiRule.metadata.deletionTimestamp)
-    return succeed({ actions: planDeletion(apiRule, owned) }, diagnostics);
+  if (apiRule.metadata.deletionTimestamp) return succeed({ actions: planDeletion(head, owned) }, diagnostics);
 
   const translator = translatorOf(apiRule, snapshot.value, options.jwtHandler);
   const migrationStep = translator === 'v2' ? dueStep(apiRule, owned) : undefined;
@@ -102,7 +103,7 @@ export function planApiRule(input: unknown, options: PlanApiRuleOptions): Result
     diagnostics.push(holdsRoute ? { ...found, severity: 'error' } : found);
   }
   return succeed(
-    sequence(apiRule, writes, migrationStep, { translator, diagnostics, now: options.now }),
+    sequence(head, writes, migrationStep, { translator, diagnostics, now: options.now }),
     diagnostics,
   );
 }

@@ -1,6 +1,7 @@
 import { type ApiRuleLimits, DEFAULT_APIRULE_LIMITS } from '@pureplane/apirule-convert';
 import { type Diagnostic, hasErrors, type Result, refOf } from '@pureplane/core';
 import {
+  CappedList,
   checkOptions,
   conclude,
   createReporter,
@@ -8,6 +9,7 @@ import {
   hint,
   option,
   resolveLimits,
+  succeed,
   WorkBudget,
 } from '@pureplane/core/internal';
 import { type Snapshot, toSnapshot } from '../cluster/snapshot.js';
@@ -56,7 +58,7 @@ export function translateApiRule(
   options: TranslateApiRuleOptions,
 ): Result<Translation, TranslateCode> {
   const result = translateAmong(apiRule, options);
-  return result.ok ? { ...result, value: result.value.translation } : result;
+  return result.ok ? succeed(result.value.translation, result.diagnostics) : result;
 }
 
 /** A translation, with the reading of the APIRule that it was made from. */
@@ -81,8 +83,7 @@ export function translateAmong(
 }
 
 /**
- * Translates against a snapshot. With `isForCluster`, the planner has copied the input already, and every
- * failure of the controller's checks is an error.
+ * Translates against a snapshot. With `isForCluster`, every failure of the controller's checks is an error.
  */
 export function translate(
   input: unknown,
@@ -90,16 +91,17 @@ export function translate(
   options: ContextOptions,
   { limits, isForCluster }: { limits: ApiRuleLimits; isForCluster: boolean },
 ): Result<Translated, TranslateCode> {
-  const subject = readSubject(input, limits, isForCluster);
+  const subject = readSubject(input, limits);
   if (!subject.ok) return subject;
   const { jwtHandler } = options;
   const apiRule = subject.value;
-  const diagnostics: Diagnostic<TranslateCode>[] = [...subject.diagnostics];
-  const report = createReporter(diagnostics, refOf(apiRule));
+  const found = new CappedList<Diagnostic<TranslateCode>>(limits);
+  const report = createReporter(found, refOf(apiRule));
   const { traits, settle, reproduces } = createController(options.emulate, report.warning);
   const budget = new WorkBudget(limits);
-  for (const found of validate(apiRule, snapshot, traits, { jwtHandler, limits, budget, isForCluster }))
-    diagnostics.push(found);
+  const checked = subject.diagnostics.concat(
+    validate(apiRule, snapshot, traits, { jwtHandler, limits, budget, isForCluster }),
+  );
   const translator = translatorOf(apiRule, snapshot, jwtHandler);
   if (translator === 'v2' && !traits.knowsV2) {
     report.error(
@@ -109,11 +111,11 @@ export function translate(
       hint`Set ${option('emulate', '3.10')}.`,
     );
   }
-  if (hasErrors(diagnostics)) return fail(diagnostics);
+  if (hasErrors(checked) || hasErrors(found.items)) return fail(checked.concat(found.items));
   const context = { snapshot, options, report, budget, traits, settle, reproduces };
   const exposure = expose(apiRule, translator, context);
   const translation = buildObjects(exposure, context);
-  if (!budget.isExhausted) return conclude({ exposure, translation }, diagnostics);
+  if (!budget.isExhausted) return conclude({ exposure, translation }, checked.concat(found.items));
   const refusal = budget.refusal('Keeping the rules apart from the workload’s other APIRules', [
     'spec',
     'rules',

@@ -13,6 +13,7 @@ const MUTATORS = ['noop', 'header', 'cookie', 'id_token', 'hydrator'];
 
 /** Warns where requests that a v1beta1 APIRule admits will be refused all the same. */
 export function adviseOnOathkeeper(exposure: Exposure, context: Context): void {
+  if (exposure.translator === 'v2') return;
   warnOfOverlaps(exposure, context);
   for (const rule of exposure.rules) warnOfFailures(rule, context);
   if (exposure.translator !== 'ory') return;
@@ -32,7 +33,7 @@ export function adviseOnOathkeeper(exposure: Exposure, context: Context): void {
 function warnOfFailures(rule: ExposedRule, { report }: Context): void {
   if (rule.access.via !== 'oathkeeper') return;
   const { authenticators, mutators } = rule.access;
-  if (urlRegex(`<${rule.path}>`) === undefined) {
+  if (/[\\(<>]/.test(rule.path) && urlRegex(`<${rule.path}>`) === undefined) {
     report.warning(
       'oathkeeper-path-invalid',
       rulePath(rule, 'path'),

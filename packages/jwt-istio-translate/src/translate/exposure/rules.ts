@@ -2,11 +2,15 @@ import type { RuleV1beta1, RuleV2 } from '@pureplane/apirule-convert';
 import { readJwtConfig, readMutatorConfig } from '@pureplane/apirule-convert/internal';
 import { type Context, reportRefused } from '../context.js';
 import { REROUTING_MUTATOR } from '../upstream/routes.js';
-import { type ExposedRule, OPEN, rulePath, type Translator } from './exposure.js';
+import { type DirectAccess, type ExposedRule, OPEN, rulePath, type Translator } from './exposure.js';
 import { type Header, readCookies, readHeaders } from './headers.js';
 
 /** The part of a rule that its version has a say in. */
 export type RuleAccess = Pick<ExposedRule, 'access' | 'routesAnyMethod' | 'isAllow' | 'headers'>;
+
+function direct(jwt: DirectAccess['jwt'], authorizers: readonly string[] = []): DirectAccess {
+  return { via: 'direct', jwt, authorizers };
+}
 
 /** The access of a v1beta2, v2alpha1 or v2 rule. The schema has made sure that it names exactly one kind. */
 export function readAccess({ jwt, extAuth, request }: RuleV2, index: number, context: Context): RuleAccess {
@@ -25,7 +29,7 @@ export function readAccess({ jwt, extAuth, request }: RuleV2, index: number, con
       "Name one of Istio's extensionProviders.",
     );
   }
-  const access = { ...OPEN, jwt: jwt ?? extAuth?.restrictions, authorizers: extAuth?.authorizers ?? [] };
+  const access = direct(jwt ?? extAuth?.restrictions, extAuth?.authorizers);
   return { access, routesAnyMethod: false, isAllow: false, headers };
 }
 
@@ -39,11 +43,13 @@ export function readLegacyAccess(
   const { accessStrategies: authenticators, mutators = [] } = rule;
   const { handler, config } = authenticators[0] ?? {};
   const isAllow = handler === 'allow';
-  const base = {
+  const routesAnyMethod = translator === 'ory' ? handler !== 'no_auth' : isAllow;
+  const ruleWith = (access: RuleAccess['access'], headers: Header[] = []): RuleAccess => ({
+    access,
+    routesAnyMethod,
     isAllow,
-    routesAnyMethod: translator === 'ory' ? handler !== 'no_auth' : isAllow,
-    headers: [],
-  };
+    headers,
+  });
   const viaOathkeeper = { via: 'oathkeeper', authenticators, mutators } as const;
   if (isAllow || handler === 'no_auth') {
     const at = rulePath({ index }, 'mutators');
@@ -55,26 +61,17 @@ export function readLegacyAccess(
         'Use noop to have them run, or remove them.',
       );
     }
-    return { ...base, access: context.settle(REROUTING_MUTATOR, at, false, mutators) ? viaOathkeeper : OPEN };
+    return ruleWith(context.settle(REROUTING_MUTATOR, at, false, mutators) ? viaOathkeeper : OPEN);
   }
-  if (handler !== 'jwt' || translator === 'ory') return { ...base, access: viaOathkeeper };
+  if (handler !== 'jwt' || translator === 'ory') return ruleWith(viaOathkeeper);
 
   const { authentications = [], authorizations = [] } = readJwtConfig(config).value;
-  const entriesOf = (name: 'cookie' | 'header') =>
-    mutators.flatMap((mutator, position) =>
-      mutator.handler === name
-        ? [
-            [
-              readMutatorConfig(mutator).value,
-              rulePath({ index }, 'mutators', position, 'config', `${name}s`),
-              context,
-            ] as const,
-          ]
-        : [],
-    );
-  const headers = [
-    ...entriesOf('cookie').flatMap((found) => readCookies(...found)),
-    ...entriesOf('header').flatMap((found) => readHeaders(...found)),
-  ];
-  return { ...base, access: { ...OPEN, jwt: { authentications, authorizations } }, headers };
+  const entriesOf = (name: 'cookie' | 'header', read: typeof readHeaders): Header[] =>
+    mutators.flatMap((mutator, position) => {
+      const at = rulePath({ index }, 'mutators', position, 'config', `${name}s`);
+      return mutator.handler === name ? read(readMutatorConfig(mutator).value, at, context) : [];
+    });
+  const headers =
+    mutators.length > 0 ? [...entriesOf('cookie', readCookies), ...entriesOf('header', readHeaders)] : [];
+  return ruleWith(direct({ authentications, authorizations }), headers);
 }

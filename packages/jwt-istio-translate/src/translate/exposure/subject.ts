@@ -3,14 +3,13 @@ import {
   type ApiRuleLimits,
   type JwtHandler,
   originalVersionOf,
-  parseApiRule,
   type ValidationDiagnostic,
 } from '@pureplane/apirule-convert';
 import {
   checkApiRule,
   isV2Family,
   jwtToggleOf,
-  parseCopy,
+  parseWithin,
   readApiRule,
   toOriginalVersion,
   toVersion,
@@ -24,11 +23,7 @@ import type { Traits } from '../upstream/revisions.js';
 import type { Translator } from './exposure.js';
 
 /** The APIRule to enforce: in the version that it really is, and valid under that version's schema. */
-export function readSubject(
-  input: unknown,
-  limits: ApiRuleLimits,
-  isCopy = false,
-): Result<ApiRule, TranslateCode> {
+export function readSubject(input: unknown, limits: ApiRuleLimits): Result<ApiRule, TranslateCode> {
   const version = versionOf(input);
   const origin = isRecord(input) ? originalVersionOf(input) : version;
   // v1beta2 was stored as v1beta1, which loses nothing of it.
@@ -36,10 +31,10 @@ export function readSubject(
     origin === version ||
     (isV2Family(origin) && isV2Family(version)) ||
     (origin === 'v1beta2' && version === 'v1beta1');
-  if (isNative) return isCopy ? parseCopy(input, limits) : parseApiRule(input, { limits });
+  if (isNative) return parseWithin(input, limits);
   const view = readApiRule(input, limits);
   if (!view.ok) return view;
-  return parseCopy(
+  return parseWithin(
     origin === 'v1beta2' ? toVersion(view.value, 'v1beta1', limits) : toOriginalVersion(view.value, limits),
     limits,
   );
@@ -107,7 +102,13 @@ export function validate(
     isForCluster,
   }: { jwtHandler: JwtHandler | undefined; limits: ApiRuleLimits; budget: WorkBudget; isForCluster: boolean },
 ): Diagnostic<TranslateCode>[] {
-  const diagnostics = checkApiRule(apiRule, cluster, { jwtHandler, limits, budget, pathConflicts });
+  const diagnostics = checkApiRule(apiRule, cluster, {
+    jwtHandler,
+    limits,
+    budget,
+    pathConflicts,
+    tellsSkipped: isForCluster,
+  });
   if (isForCluster) return diagnostics.map(requireGateway);
   const isStrict = hasDefects && cluster.objects.isComplete;
   return diagnostics

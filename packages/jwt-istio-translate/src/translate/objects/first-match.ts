@@ -9,6 +9,8 @@ import type { Defect } from '../upstream/defect.js';
 import { IGNORED_ORDER, OPENED_ROOT, OPENED_SAME_PATH, REFUSED_METHOD } from '../upstream/policies.js';
 import { type RulePath, type RulePaths, readRulePaths } from './rule-paths.js';
 
+const UNLISTED = -1;
+
 /** The paths that upstream never lists as excluded. */
 function isUnlisted(path: string): boolean {
   return path === '/' || path === '/*' || path === '/{**}';
@@ -34,12 +36,18 @@ export class FirstMatch {
   readonly #exposure: Exposure;
   readonly #context: Context;
   readonly #paths: RulePaths;
+  /** For each rule, a number for its path. Comparing the texts would take most of the time. */
+  readonly #listedPaths: readonly number[];
   readonly #accessOf = classifier(({ access }: ExposedRule) => access);
 
   constructor(exposure: Exposure, context: Context) {
     this.#exposure = exposure;
     this.#context = context;
     this.#paths = readRulePaths(exposure, context);
+    const firsts = new Map<string, number>();
+    this.#listedPaths = exposure.rules.map(({ path, index }) =>
+      isUnlisted(path) ? UNLISTED : remember(firsts, path, () => index),
+    );
   }
 
   /** The requests that a rule decides: its methods, grouped by the paths that are left out for them. */
@@ -70,15 +78,17 @@ export class FirstMatch {
 
   #rivalryOf(rule: ExposedRule): Rivalry {
     const rivalry: Rivalry = { rule, listed: [], overlapping: [] };
+    const paths = this.#paths;
+    const own = this.#listedPaths[rule.index];
     let isListing = this.#exposure.translator === 'v2';
     for (const other of this.#exposure.rules) {
-      const isListable = isListing && !isUnlisted(other.path);
-      if (isListable && other.path === rule.path) isListing = false;
+      const isListable = isListing && this.#listedPaths[other.index] !== UNLISTED;
+      if (isListable && this.#listedPaths[other.index] === own) isListing = false;
       if (other.index >= rule.index && !isListing) break;
       if ((other.methodBits & rule.methodBits) === 0) continue;
       if (isListing && isListable) rivalry.listed.push(other);
       else if (other.index >= rule.index) continue;
-      for (const path of this.#paths.overlapping(rule, other)) rivalry.overlapping.push(path);
+      paths.addOverlapping(rule, other, rivalry.overlapping);
     }
     return rivalry;
   }

@@ -108,7 +108,7 @@ export function createOperationHasher(): (to?: PolicyRule['to']) => string {
   const ofList = (items: readonly string[] | undefined): Hash | undefined => {
     if (items === undefined) return undefined;
     const hash = new Hash();
-    for (const item of items) hash.xor(remember(known, item, ofText));
+    for (const item of items) hash.xor(known.get(item) ?? remember(known, item, ofText));
     return hash;
   };
   const ofOperation = ({ hosts, notHosts, methods, paths, notPaths }: PolicyOperation): Hash =>

@@ -17,6 +17,9 @@ import type { Workload } from './workloads.js';
 type PolicySpec = Omit<AuthorizationPolicy['spec'], 'selector'>;
 type To = NonNullable<PolicyRule['to']>;
 
+const AUDIENCE_KEY = 'request.auth.claims[aud]';
+const SCOPE_KEYS = /* @__PURE__ */ SCOPE_CLAIMS.map((claim) => `request.auth.claims[${claim}]`);
+
 /** Whether an APIRule gets policies. It is all of its rules or none, since one policy denies all that it does not list. */
 export function needsPolicies(
   exposure: Exposure,
@@ -97,7 +100,8 @@ export function buildPolicies(
     if (inClusterCallers.length > 0)
       add({ rules: [{ from: [{ source: { principals: [...inClusterCallers] } }] }] }, hashOperations(), 0);
   }
-  const overwriting = exposure.translator === 'v2' ? undefined : findOverwriting(workloads);
+  const overwriting =
+    exposure.translator === 'v2' || exposure.rules.length < 2 ? undefined : findOverwriting(workloads);
   if (!overwriting || !context.settle(COLLIDING_POLICIES, rulePath(overwriting), false, undefined))
     return policies;
   const identityOf = ({ metadata: { labels } }: AuthorizationPolicy): string =>
@@ -142,13 +146,9 @@ function policyRules(
   to: To,
   { requiredScopes = [], audiences = [] }: JwtAuthorization,
 ): PolicyRule[] {
-  const conditions = (claim: string, values: readonly string[]) =>
-    values.map((value) => ({ key: `request.auth.claims[${claim}]`, values: [value] }));
-  const audience = conditions('aud', audiences);
+  const conditions = (key: string, values: readonly string[]) =>
+    values.map((value) => ({ key, values: [value] }));
+  const audience = conditions(AUDIENCE_KEY, audiences);
   if (requiredScopes.length === 0) return [audience.length > 0 ? { from, to, when: audience } : { from, to }];
-  return SCOPE_CLAIMS.map((claim) => ({
-    from,
-    to,
-    when: conditions(claim, requiredScopes).concat(audience),
-  }));
+  return SCOPE_KEYS.map((key) => ({ from, to, when: conditions(key, requiredScopes).concat(audience) }));
 }

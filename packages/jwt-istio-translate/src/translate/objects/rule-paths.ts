@@ -3,7 +3,6 @@ import {
   expandPathTemplate,
   parsePathTemplate,
   relateTemplates,
-  type TemplateRelations,
 } from '@pureplane/apirule-convert/internal';
 import { once } from '../../collections.js';
 import type { Context } from '../context.js';
@@ -24,8 +23,8 @@ export interface RulePath {
 /** The paths of an APIRule's policies, and how they relate. */
 export interface RulePaths {
   of(rule: ExposedRule): readonly RulePath[];
-  /** The paths of another rule that share a request with this one's. */
-  overlapping(rule: ExposedRule, other: ExposedRule): readonly RulePath[];
+  /** Adds the paths of another rule that share a request with this one's. */
+  addOverlapping(rule: ExposedRule, other: ExposedRule, found: RulePath[]): void;
 }
 
 const NONE: readonly RulePath[] = [];
@@ -37,23 +36,22 @@ function rulesThat(rules: readonly ExposedRule[], holds: (rule: ExposedRule) => 
 }
 
 function templatePaths({ rules }: Exposure): RulePaths {
-  const relations = once(
-    (): TemplateRelations => relateTemplates(rules.map(({ path }) => parsePathTemplate(path))),
+  const { overlap, covers } = relateTemplates(
+    rules.length > 1 ? rules.map(({ path }) => parsePathTemplate(path)) : [],
   );
   const paths = rules.map((rule): RulePath[] => [
     {
       written: expandPathTemplate(rule.path),
       rule,
       isRedundant: () => false,
-      coverers: once(() =>
-        rulesThat(rules, (other) => other !== rule && relations().covers(other.index, rule.index)),
-      ),
+      coverers: once(() => rulesThat(rules, (other) => other !== rule && covers(other.index, rule.index))),
     },
   ]);
   return {
     of: ({ index }) => paths[index] ?? NONE,
-    overlapping: (rule, { index }) =>
-      (relations().overlap(rule.index, index) ? paths[index] : undefined) ?? NONE,
+    addOverlapping(rule, { index }, found) {
+      if (overlap(index, rule.index)) for (const path of paths[index] ?? NONE) found.push(path);
+    },
   };
 }
 
@@ -96,10 +94,11 @@ function expressionPaths(exposure: Exposure, context: Context): RulePaths {
   );
   return {
     of: ({ index }) => paths[index] ?? NONE,
-    overlapping(rule, other) {
-      if (!exposure.startsMayOverlap(rule.index, other.index)) return NONE;
+    addOverlapping(rule, other, found) {
+      if (!exposure.startsMayOverlap(rule.index, other.index)) return;
       const own = read[rule.index] ?? [];
-      return paths[other.index]?.filter(({ path }) => own.some((each) => pathsOverlap(path, each))) ?? NONE;
+      for (const each of paths[other.index] ?? [])
+        if (own.some((path) => pathsOverlap(path, each.path))) found.push(each);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { setOwn } from '@pureplane/core/internal';
 import { clusterHost, OATHKEEPER } from '../../istio/kyma.js';
+import { MAX_REGEX_LENGTH } from '../../istio/re2-syntax.js';
 import type { HttpRoute, VirtualService } from '../../istio/resources.js';
 import type { Context } from '../context.js';
 import type { ExposedRule, Exposure } from '../exposure/exposure.js';
@@ -43,7 +44,13 @@ function buildRoute(
 ): HttpRoute {
   const { hosts, cors, ownsCors } = exposure;
   const uri = routeUri(rule, exposure, context);
-  if ('regex' in uri && uri.regex !== rule.path) checkRouteRegex(uri.regex, rule, context);
+  // Our own expressions are well formed, but may be too long.
+  if (
+    'regex' in uri &&
+    uri.regex !== rule.path &&
+    (context.traits.hasDefects || uri.regex.length > MAX_REGEX_LENGTH)
+  )
+    checkRouteRegex(uri.regex, rule, context);
   const target = rule.access.via === 'oathkeeper' ? OATHKEEPER : rule.service;
   const [host = ''] = hosts;
   const set = { 'x-forwarded-host': host.startsWith('*.') ? '%REQ(:AUTHORITY)%' : host };
