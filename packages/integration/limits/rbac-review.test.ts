@@ -2,7 +2,7 @@ import * as authz from '@pureplane/authz-audit-chain';
 import { makeBinding, makeRole } from '@pureplane/authz-audit-chain/testing';
 import { unwrap } from '@pureplane/core';
 import { describe, expect, it } from 'vitest';
-import { outcomeOf, times } from '../support/hostile.js';
+import { MiB, outcomeOf, times } from '../support/hostile.js';
 
 const entries = times(20_000, (at) => `e${at}`);
 const wide = { verbs: entries, apiGroups: entries, resources: entries, resourceNames: entries };
@@ -35,6 +35,19 @@ describe.each([
     );
     expect(unwrap(authz.whoCan(rbac, last))).toHaveLength(2000);
     expect(unwrap(authz.findEscalationPaths(rbac))).toEqual([]);
+  });
+
+  it('is not printed once for each binding', () => {
+    const answers = [authz.whoCan(rbac, last), authz.whatCan(rbac, user)];
+    expect(JSON.stringify(answers).length).toBeLessThan(MiB);
+    expect(answers[0].value[0].rule).toEqual({
+      verbs: [last.verb],
+      apiGroups: [last.apiGroup],
+      resources: [last.resource],
+      resourceNames: [last.name],
+    });
+    expect(answers[0].diagnostics.some(({ code }) => code === 'rules-abridged')).toBe(rules.length === 1);
+    expect(outcomeOf(answers[1])).toBe(rules.length === 1 ? 'maxOutputBytes' : 'maxResults');
   });
 
   it('is checked as a write, without spelling out its combinations', () => {

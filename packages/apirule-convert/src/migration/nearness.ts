@@ -48,7 +48,8 @@ export function linkNearRules(sources: readonly Source[], budget: WorkBudget): b
   }
   for (const loser of sources.filter(({ lost }) => lost.length > 0)) {
     const segments = loser.shapes.reduce((sum, { length }) => sum + length, 0);
-    if (!budget.charge(templates.length * (loser.lost.length + segments / 8))) return false;
+    if (!budget.charge(templates.length * (2 * loser.lost.length + loser.templates.join('').length / 32)))
+      return false;
     for (const taker of sources)
       if (mayTakeLostPaths(taker, loser) && !link(taker, loser, segments)) return false;
   }

@@ -25,7 +25,7 @@ const FIXED = {
   domain: 255,
 };
 /** What a translation spends on each of these, with its result serialized, in the units of `maxWork`. */
-const WORK = { comparison: 2, spelledByte: 1 / 2, object: 300, outputByte: 1 / 10 };
+const WORK = { comparison: 2, spelledByte: 1, object: 400, condition: 30, outputByte: 1 / 10 };
 const ANY_TOKEN: readonly JwtAuthorization[] = [{}];
 
 /** What an APIRule's objects come to, by the limit that bounds each figure. */
@@ -118,7 +118,9 @@ function estimate(apiRule: ApiRule, cluster: Cluster): Estimate {
     for (const { requiredScopes, audiences } of authorizations.length > 0 ? authorizations : ANY_TOKEN) {
       const when = conditionBytes(requiredScopes) + conditionBytes(audiences);
       // Scopes are looked for in three claims, each with a rule of its own.
-      add(selector + (from + to + when) * (requiredScopes?.length ? 3 : 1));
+      const copies = requiredScopes?.length ? 3 : 1;
+      add(selector + (from + to + when) * copies);
+      size.maxWork += WORK.condition * copies * ((requiredScopes?.length ?? 0) + (audiences?.length ?? 0));
     }
   }
   add(routes);

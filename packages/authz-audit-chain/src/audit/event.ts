@@ -44,6 +44,8 @@ export interface EventSettings {
   readonly limits: AuthzLimits;
   readonly domains: AuditDomains;
   readonly stepKeys: StepKeys;
+  /** The last request line that was parsed. Reviews and other creates repeat theirs. */
+  readonly last: { line: string; isCreate: boolean; action: RequestAction | undefined };
 }
 
 /** The settings for some options. */
@@ -54,6 +56,7 @@ export function settingsOf(options: AuditOptions): EventSettings {
     limits: resolveLimits(DEFAULT_AUTHZ_LIMITS, options.limits),
     domains,
     stepKeys: new StepKeys(domains),
+    last: { line: '?', isCreate: false, action: actionAt('?', false) },
   };
 }
 
@@ -66,12 +69,19 @@ function readEventUser(event: Fields, key: string): User {
   return { name: fields.text('username'), uid: fields.text('uid'), groups: fields.texts('groups'), extra };
 }
 
-function readRequest(event: Fields, url: string): RequestAttributes {
+function actionAt(url: string, isCreate: boolean): RequestAction | undefined {
+  const parsed = readRequestLine(isCreate ? 'POST' : 'GET', splitClusterPrefix(url).url);
+  return parsed.ok ? parsed.value : undefined;
+}
+
+function readRequest(event: Fields, url: string, last: EventSettings['last']): RequestAttributes {
   const user = readEventUser(event, event.has('impersonatedUser') ? 'impersonatedUser' : 'user');
   const verb = event.text('verb');
   const fromUrl = (): RequestAction | undefined => {
-    const parsed = readRequestLine(verb === 'create' ? 'POST' : 'GET', splitClusterPrefix(url).url);
-    return parsed.ok ? parsed.value : undefined;
+    const isCreate = verb === 'create';
+    if (last.line !== url || last.isCreate !== isCreate)
+      Object.assign(last, { line: url, isCreate, action: actionAt(url, isCreate) });
+    return last.action;
   };
   if (!event.has('objectRef')) return Object.assign({ ...NO_ATTRIBUTES, user }, fromUrl(), { verb });
   const target = event.child('objectRef');
@@ -194,7 +204,7 @@ function addDetails(
 /** {@link parseAuditEvent} for one of many. It gives the record, or why there is none. */
 export function readEvent(
   entry: unknown,
-  { limits, domains, stepKeys }: EventSettings,
+  { limits, domains, stepKeys, last }: EventSettings,
 ): AuditRecord | Diagnostic<AuthzCode>[] {
   const unwrapped = unwrapEntry(entry, limits);
   if (!unwrapped.ok) return unwrapped.diagnostics;
@@ -222,10 +232,11 @@ export function readEvent(
     faults ??= new CappedList(limits);
     faults.push({ code: 'event-invalid', severity: 'error', path, message });
   });
-  const [url, annotations] = [event.text('requestURI'), event.child('annotations')];
+  const url = event.text('requestURI');
+  const annotations = event.child('annotations');
   if (url.length > limits.maxFieldBytes)
     return [limitExceeded('The URL', 'maxFieldBytes', limits, ['requestURI'])];
-  const attributes = readRequest(event, url);
+  const attributes = readRequest(event, url, last);
   const cluster = annotations.optionalText(CLUSTER_ANNOTATION) ?? annotations.text(WORKSPACE_ANNOTATION);
   const chains = readChains(annotations, stepKeys, limits.maxSteps);
   if (chains === undefined)

@@ -4,72 +4,78 @@ import { DELEGATING } from '../chain/steps.js';
 import type { TraceStep } from '../model/trace.js';
 import { type Decision, isDecision } from '../model/verdict.js';
 
+const DOMAINS = ['request', 'review'] as const;
 const WITH_ERROR = { start: 'reason: ', middle: ', error: ' };
 
 /** kcp's three last steps sort in another order than they run. */
 const RUN_ORDER = ['05-bootstrap', '05-local', '05-global'];
 
-/** An annotation that holds a step's decision. */
-interface StepKey {
-  readonly domain: keyof AuditDomains;
+/** A step, and where its decision and its reason are among an event's annotations. */
+interface StepPlace {
   readonly key: string;
   /** The number that its key starts with, or `Infinity`. */
   readonly level: number;
-  readonly reasonName: string;
+  readonly decisionAt: number;
+  readonly reasonAt: number;
 }
 
-/** More than any server writes. The bound is for a log that makes up its keys. */
-const MAX_REMEMBERED = 1024;
-
-/** A joined string is looked up in the engine's table each time that it is a key. One that was a key is not. */
-function internalize(text: string): string {
-  return Object.keys({ [text]: 0 })[0] ?? text;
+/** The steps among annotations of certain names, from the highest level down. */
+interface Layout extends Record<keyof AuditDomains, StepPlace[]> {
+  readonly names: readonly string[];
 }
 
-/** What the names of annotations mean. A log repeats the same few, and taking each apart costs more than parsing it. */
+/** More than a server's events have. The bounds are for a log that makes up its keys. */
+const [MAX_LAYOUTS, MAX_NAMES] = [32, 128];
+
+/** What the names of annotations mean. A log repeats the same few lists, and taking one apart costs more than parsing it. */
 export class StepKeys {
   private readonly domains: AuditDomains;
-  private readonly known = new Map<string, StepKey | null>();
+  private readonly known: Layout[] = [];
 
   constructor(domains: AuditDomains) {
     this.domains = domains;
   }
 
-  get(name: string): StepKey | null {
-    let found = this.known.get(name);
-    if (found !== undefined) return found;
-    if (this.known.size > MAX_REMEMBERED) this.known.clear();
-    const domain = (['request', 'review'] as const).find((each) => name.startsWith(`${this.domains[each]}/`));
-    found = null;
-    if (domain && name.endsWith('-decision')) {
+  layoutOf(names: readonly string[]): Layout {
+    const isSame = (layout: Layout): boolean =>
+      layout.names.length === names.length && layout.names.every((name, index) => name === names[index]);
+    const found = this.known.find(isSame);
+    if (found) return found;
+    const layout = this.read(names);
+    if (names.length <= MAX_NAMES && this.known.push(layout) > MAX_LAYOUTS) this.known.shift();
+    return layout;
+  }
+
+  private read(names: readonly string[]): Layout {
+    const layout: Layout = { names, request: [], review: [] };
+    const places = new Map(names.map((name, index) => [name, index]));
+    for (const [decisionAt, name] of names.entries()) {
+      const domain = DOMAINS.find((each) => name.startsWith(`${this.domains[each]}/`));
+      if (domain === undefined || !name.endsWith('-decision')) continue;
       const stem = name.slice(0, -'-decision'.length);
       const key = stem.slice(this.domains[domain].length + 1);
-      found = {
-        domain,
-        key,
-        level: Number(/^\d+(?=-)/.exec(key)?.[0] ?? Infinity),
-        reasonName: internalize(`${stem}-reason`),
-      };
+      const level = Number(/^\d+(?=-)/.exec(key)?.[0] ?? Infinity);
+      layout[domain].push({ key, level, decisionAt, reasonAt: places.get(`${stem}-reason`) ?? -1 });
     }
-    if (name.length < MAX_REMEMBERED) this.known.set(name, found);
-    return found;
+    for (const domain of DOMAINS) layout[domain].sort((a, b) => b.level - a.level || 0);
+    return layout;
   }
 }
 
-interface Numbered {
-  readonly level: number;
-  readonly step: TraceStep;
-}
-
-function readStep(key: string, decision: Decision, text: string): TraceStep {
-  const step: TraceStep = { key, verdict: decision, decision, reason: text, audited: true, steps: [] };
+function readStep(key: string, decision: Decision, text: string, steps: TraceStep[]): TraceStep {
+  const step: TraceStep = { key, verdict: decision, decision, reason: text, audited: true, steps };
   const cut = text[0] === 'r' && text.startsWith(WITH_ERROR.start) ? text.indexOf(WITH_ERROR.middle) : -1;
   if (cut >= 0) {
     step.reason = text.slice(WITH_ERROR.start.length, cut);
     step.error = text.slice(cut + WITH_ERROR.middle.length);
   }
-  if (step.reason.slice(0, DELEGATING.length) === DELEGATING) step.verdict = 'Delegated';
+  step.verdict = steps.length > 0 ? 'Delegated' : ownVerdict(step);
   return step;
+}
+
+/** The verdict of a step that asked no other that we know of. */
+function ownVerdict({ decision, reason }: TraceStep): TraceStep['verdict'] {
+  return reason.slice(0, DELEGATING.length) === DELEGATING ? 'Delegated' : decision;
 }
 
 /** The chain of steps that wrote annotations in each domain, or `undefined` if one has too many. */
@@ -78,16 +84,16 @@ export function readChains(
   keys: StepKeys,
   maxSteps: number,
 ): Record<keyof AuditDomains, TraceStep[]> | undefined {
-  const [request, review]: [Numbered[], Numbered[]] = [[], []];
-  for (const name of annotations.keys()) {
-    const found = keys.get(name);
-    const decision = found && annotations.text(name);
-    if (found === null || !isDecision(decision)) continue;
-    const step = readStep(found.key, decision, annotations.text(found.reasonName));
-    if ((found.domain === 'request' ? request : review).push({ level: found.level, step }) > maxSteps)
-      return undefined;
-  }
-  return { request: nestSteps(request), review: nestSteps(review) };
+  const layout = keys.layoutOf(annotations.keys());
+  if (layout.request.length + layout.review.length === 0) return { request: [], review: [] };
+  const values = annotations.values();
+  const textAt = (index: number): string => {
+    const value = index < 0 ? '' : values[index];
+    return typeof value === 'string' ? value : annotations.text(layout.names[index] ?? '');
+  };
+  const request = nestSteps(layout.request, textAt, maxSteps);
+  const review = request && nestSteps(layout.review, textAt, maxSteps);
+  return review && { request, review };
 }
 
 /** Among steps of one number, the one that did not abstain ended the union, and so ran last. */
@@ -99,28 +105,40 @@ function compareSiblings(a: TraceStep, b: TraceStep): number {
   );
 }
 
-/** Rebuilds the chain: each number was asked by the one before it. Steps without a number stand beside it. */
-function nestSteps(found: Numbered[]): TraceStep[] {
-  const top: TraceStep[] = [];
-  if (found.length === 0) return top;
-  const compare = (a: Numbered, b: Numbered): number => a.level - b.level || compareSiblings(a.step, b.step);
-  // Go writes the keys sorted, which is nearly always the order of the chain.
-  if (found.some((each, index) => index > 0 && compare(found[index - 1] ?? each, each) > 0))
-    found.sort(compare);
-  let siblings = top;
-  let previous: Numbered | undefined;
-  for (const each of found) {
-    if (each.level === Infinity) siblings = top;
-    else if (previous && previous.level < each.level) {
-      previous.step.verdict = 'Delegated';
-      // A list that is made with its first item is a fifth of the size of one that has grown.
-      previous.step.steps = [each.step];
-      siblings = previous.step.steps;
-      previous = each;
-      continue;
-    }
-    siblings.push(each.step);
-    previous = each;
+/**
+ * Rebuilds the chain from its end: each number was asked by the last step of the one before it. Steps without a
+ * number stand beside it. Records are kept, so each list is made once, at its final size.
+ */
+function nestSteps(
+  places: readonly StepPlace[],
+  textAt: (index: number) => string,
+  maxSteps: number,
+): TraceStep[] | undefined {
+  let beside: TraceStep[] | undefined;
+  let chain: TraceStep[] | undefined;
+  let level = Infinity;
+  let count = 0;
+  for (const place of places) {
+    const decision = textAt(place.decisionAt);
+    if (!isDecision(decision)) continue;
+    if (++count > maxSteps) return undefined;
+    const isLast = place.level < level;
+    const step = readStep(place.key, decision, textAt(place.reasonAt), (isLast && chain) || []);
+    if (place.level === Infinity) beside = withSibling(beside ?? [], step);
+    else chain = isLast || !chain ? [step] : withSibling(chain, step);
+    level = place.level;
   }
-  return top.toSorted(compareSiblings);
+  return beside ? beside.concat(chain ?? []).sort(compareSiblings) : (chain ?? []);
+}
+
+/** The steps of one number with another of it, in the order in which they ran. */
+function withSibling(siblings: readonly TraceStep[], step: TraceStep): TraceStep[] {
+  const before = siblings.findIndex((other) => compareSiblings(step, other) < 0);
+  if (before >= 0) return siblings.toSpliced(before, 0, step);
+  const last = siblings.at(-1);
+  if (last && last.steps.length > 0) {
+    [step.steps, last.steps] = [last.steps, step.steps];
+    [step.verdict, last.verdict] = ['Delegated', ownVerdict(last)];
+  }
+  return siblings.toSpliced(siblings.length, 0, step);
 }

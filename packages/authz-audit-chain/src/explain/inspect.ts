@@ -15,7 +15,7 @@ import type { AsyncAuthorizer, AuthorizationOptions } from '../model/authorizer.
 import { type AuthzCode, invalid } from '../model/codes.js';
 import type { AuthzLimits } from '../model/limits.js';
 import { type Inspection, type Inspector, inspectorsOf } from '../policy/inspector.js';
-import { bindingsFor, type Finding } from '../policy/survey.js';
+import { bindingsFor, createPermissionSizer, type Finding } from '../policy/survey.js';
 import { QUESTION_OPTIONS, type QuestionOptions, resolveResource } from './question.js';
 
 /** Looks into each policy of an authorizer. Without one it fails, since an empty answer would mislead. */
@@ -69,7 +69,7 @@ export function inspectQuestion(
   });
 }
 
-/** The bindings of a user. Each may repeat a large role, so it fails if they give too many rules to list. */
+/** The bindings of a user. Each may repeat a large role, so it fails if they give too much to list. */
 export function bindingsOfUser(
   authorizer: AsyncAuthorizer,
   user: unknown,
@@ -79,12 +79,16 @@ export function bindingsOfUser(
   const requirements = inspectQuestion(authorizer, { user }, options);
   if (!requirements.ok) return requirements;
   const findings: Finding[] = [];
-  let count = 0;
+  const sizeOf = createPermissionSizer();
+  let [count, bytes] = [0, 0];
   for (const { policies, users } of requirements.value.map(({ requirement }) => requirement)) {
     for (const found of bindingsFor(policies, users, options.namespace)) {
       count += found.rules?.length ?? 0;
       if (count > limits.maxResults)
         return fail([limitExceeded('The number of rules', 'maxResults', limits)]);
+      for (const rule of found.rules ?? []) bytes += sizeOf(found, rule);
+      if (bytes > limits.maxOutputBytes)
+        return fail([limitExceeded('The size of the rules', 'maxOutputBytes', limits)]);
       findings.push(found);
     }
   }

@@ -5,7 +5,10 @@ import {
   FLAG,
   fail,
   hint,
+  limitExceeded,
+  limitOption,
   option,
+  remember,
   resolveLimits,
   succeed,
   WorkBudget,
@@ -14,7 +17,7 @@ import type { Attributes, UserInfo } from '../model/attributes.js';
 import type { AsyncAuthorizer, AuthorizationOptions } from '../model/authorizer.js';
 import type { AuthzCode } from '../model/codes.js';
 import { type AuthzLimits, DEFAULT_AUTHZ_LIMITS } from '../model/limits.js';
-import { coversName } from '../policy/match.js';
+import { abridgeRule, coversName } from '../policy/match.js';
 import {
   type Binding,
   createRuleCopier,
@@ -24,7 +27,7 @@ import {
   type Subject,
 } from '../policy/objects.js';
 import { isNeverNamespaced, REQUEST_VERBS } from '../policy/resources.js';
-import { type Finding, grantsAllowing, type Reach } from '../policy/survey.js';
+import { createPermissionSizer, type Finding, grantsAllowing, type Reach } from '../policy/survey.js';
 import { bindingsOfUser, inspectQuestion } from './inspect.js';
 import { type QuestionOptions, toRealRequest } from './question.js';
 
@@ -90,7 +93,7 @@ export function whoCan(
     anywhere: hasNamespaces && (options.anywhere || namespace === ''),
     anyName: resourceRequest && (options.anyName || (hasNames && name === '')),
   };
-  const permissions: Permission[] = [];
+  const grants: (Finding & { rule: Rule })[] = [];
   const narrower = { anywhere: new Set<Binding>(), anyName: new Set<Binding>() };
   for (const { requirement } of inspected.value) {
     for (const found of grantsAllowing(requirement.policies, requirement.attributes, reach)) {
@@ -99,8 +102,24 @@ export function whoCan(
       if (!options.anywhere && binding.namespace !== '' && binding.namespace !== namespace)
         narrower.anywhere.add(binding);
       else if (!options.anyName && !coversName(rule, name)) narrower.anyName.add(binding);
-      else permissions.push(toPermission(found, rule, copy));
+      else grants.push(found);
     }
+  }
+  const sizeOf = createPermissionSizer();
+  let shown = (rule: Rule): Rule => rule;
+  const isTooLarge = (): boolean =>
+    grants.reduce((bytes, found) => bytes + sizeOf(found, shown(found.rule)), 0) > limits.maxOutputBytes;
+  // One tenant's huge role must not keep everybody from finding out who has access.
+  if (isTooLarge()) {
+    const abridged = new Map<Rule, Rule>();
+    shown = (rule) => remember(abridged, rule, () => abridgeRule(rule, attributes));
+    if (isTooLarge()) return fail([limitExceeded('The size of the grants', 'maxOutputBytes', limits)]);
+    report.warning(
+      'rules-abridged',
+      [],
+      'The rules are too large to repeat for each subject, so each shows only the entries that allow this action.',
+      hint`Read the roles themselves, or raise ${limitOption('maxOutputBytes')}.`,
+    );
   }
   for (const [key, where] of [
     ['anywhere', 'in one namespace'],
@@ -115,7 +134,10 @@ export function whoCan(
         hint`Pass ${option(key)} to list them.`,
       );
   }
-  return succeed(permissions, diagnostics);
+  return succeed(
+    grants.map((found) => toPermission(found, found.rule, (rule) => copy(shown(rule)))),
+    diagnostics,
+  );
 }
 
 /**

@@ -26,6 +26,7 @@ export type AuthzCode =
   | 'review-malformed'
   | 'role-missing'
   | 'rule-unmatchable'
+  | 'rules-abridged'
   | 'rules-overwritten'
   | 'url-invalid';
 

@@ -16,6 +16,8 @@ export interface AuthzLimits extends Limits {
   maxAggregationSteps: number;
   /** Records of a log or a list that is read whole, and rules listed for one user. */
   maxResults: number;
+  /** Bytes of JSON in the permissions that one call lists. */
+  maxOutputBytes: number;
   /** Requests in an audit log that have started and not ended. */
   maxOpenRequests: number;
   /** Steps in one domain of one audit event. */
@@ -34,6 +36,7 @@ export const DEFAULT_AUTHZ_LIMITS: Readonly<AuthzLimits> = /* @__PURE__ */ (() =
     maxAggregationSteps: 2_000_000,
     maxDiagnostics: 10_000,
     maxResults: 100_000,
+    maxOutputBytes: 64 * 1024 * 1024,
     maxOpenRequests: 50_000,
     maxSteps: 256,
   }))();

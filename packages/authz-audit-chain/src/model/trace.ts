@@ -54,6 +54,7 @@ export function decidingSteps(steps: readonly TraceStep[]): TraceStep[] {
   if (last === undefined) return [];
   if (last.decision !== 'NoOpinion') return behind(last);
   // An always-allow step that abstains in silence is not why a request was refused.
+  if (steps.length === 1) return behind(last);
   const spoke = steps.filter((step) => step.audited || step.reason !== '' || step.error !== undefined);
   return spoke.length > 0 ? spoke.flatMap(behind) : behind(last);
 }

@@ -45,6 +45,27 @@ export function coversPath({ nonResourceURLs }: Rule, path: string): boolean {
   return false;
 }
 
+/** The entries of a rule through which it allows a request. Its names are all kept unless one is the request's. */
+export function abridgeRule(rule: Rule, request: RequestAttributes): Rule {
+  const among = (list: Entries, ...values: string[]): string[] =>
+    [...new Set(values)].filter((value) => holds(list, value));
+  const { verb, apiGroup, subresource, name, path } = request;
+  return {
+    verbs: among(rule.verbs, verb, '*'),
+    apiGroups: among(rule.apiGroups, apiGroup, '*'),
+    resources: among(
+      rule.resources,
+      combinedResource(request),
+      '*',
+      ...(subresource ? [`*/${subresource}`] : []),
+    ),
+    resourceNames: holds(rule.resourceNames, name) ? [name] : rule.resourceNames,
+    nonResourceURLs: rule.nonResourceURLs.filter((url) =>
+      coversPath({ ...rule, nonResourceURLs: [url] }, path),
+    ),
+  };
+}
+
 /** Whether a rule allows a request. Decisions, reverse queries and near misses all come down to this. */
 export function ruleAllows(rule: Rule, request: RequestAttributes): boolean {
   if (!covers(rule.verbs, request.verb)) return false;

@@ -1,4 +1,4 @@
-import { compareUtf8, remember } from '@pureplane/core/internal';
+import { compareUtf8, jsonBytes, remember } from '@pureplane/core/internal';
 import type { RequestAttributes, User } from '../model/attributes.js';
 import { compareGrants, type Grant } from './grants.js';
 import { ruleAllows } from './match.js';
@@ -51,6 +51,19 @@ export function* bindingsFor(
       yield { ...grant, cluster, policy, rules: policy.rulesOf(grant.binding) };
     }
   }
+}
+
+/** The bytes of a permission that depend on no object. */
+const PERMISSION_BYTES = 400;
+
+/** A function for about the bytes of one listed permission as JSON. Many may share a rule, but each prints it. */
+export function createPermissionSizer(): (grant: Grant, rule: Rule) => number {
+  const sizes = new Map<object, number>();
+  return ({ binding, subject }, rule) =>
+    PERMISSION_BYTES +
+    remember(sizes, rule, jsonBytes) +
+    remember(sizes, subject, jsonBytes) +
+    remember(sizes, binding, () => jsonBytes([binding.name, binding.roleName]));
 }
 
 /** Which limits of a request to look past. */

@@ -72,12 +72,13 @@ export function readReviewBody(
   limits: AuthzLimits,
 ): Omit<ReadReview, 'body'> {
   const capped = new CappedList<Diagnostic<AuthzCode>>(limits);
-  const [diagnostics, report] = [capped.items, createReporter(capped)];
+  const diagnostics = capped.items;
   const reportAs =
     (code: AuthzCode): OnFault =>
     (path, message) =>
-      report.error(code, path, message);
-  const [malformed, refuse] = [reportAs('review-malformed'), reportAs('review-invalid')];
+      createReporter(capped).error(code, path, message);
+  const malformed = reportAs('review-malformed');
+  const refuse = reportAs('review-invalid');
 
   const review = new Fields(body, malformed);
   const kind = review.text('kind') || (envelope.kind ?? 'SubjectAccessReview');
@@ -100,10 +101,11 @@ export function readReviewBody(
   if (!isSelf && user.name === '' && user.groups.length === 0) {
     refuse(['spec', 'user'], 'Invalid value: "": at least one of user or group must be specified');
   }
-  const excess = resource && findSelectorExcess(body, limits);
+  const hasSelector = resource?.has('fieldSelector') || resource?.has('labelSelector');
+  const excess = hasSelector && findSelectorExcess(body, limits);
   if (excess) return { diagnostics: [excess] };
-  const selectorErrors = resource ? checkSelectors(resource, refuse) : [];
-  const namespace = review.child('metadata').text('namespace');
+  const selectorErrors = resource && hasSelector ? checkSelectors(resource, refuse) : [];
+  const namespace = review.has('metadata') ? review.child('metadata').text('namespace') : '';
   if (!isEmptyMetadata(body.metadata)) {
     refuse(['metadata'], `Invalid value: "object": must be empty${isLocal ? ' except for namespace' : ''}`);
   }

@@ -4,20 +4,29 @@ import { isRecord, setOwn } from './value.js';
 /** Told of each field that has the wrong JSON type. The message never holds the value. */
 export type OnFault = (path: FieldPath, message: string) => void;
 
+const NO_FIELDS = {};
+
 /**
  * Reads a JSON object as Go decodes it into a struct: an absent or null field is its zero value. A field of
  * another type is reported and reads as zero too, so that one pass finds them all.
  */
 export class Fields {
-  readonly path: FieldPath;
   private readonly record: Readonly<Record<string, unknown>>;
   private readonly onFault: OnFault;
+  private readonly steps: FieldPath;
+  private readonly parent: Fields | undefined;
 
-  constructor(value: unknown, onFault: OnFault, path: FieldPath = []) {
-    if (value != null && !isRecord(value)) onFault(path, 'Expected an object.');
-    this.record = isRecord(value) ? value : {};
+  /** `steps` lead here from the parent, or else from the root. */
+  constructor(value: unknown, onFault: OnFault, steps: FieldPath = [], parent?: Fields) {
+    this.record = isRecord(value) ? value : NO_FIELDS;
     this.onFault = onFault;
-    this.path = path;
+    this.steps = steps;
+    this.parent = parent;
+    if (value != null && this.record === NO_FIELDS) onFault(this.path, 'Expected an object.');
+  }
+
+  get path(): FieldPath {
+    return this.parent ? [...this.parent.path, ...this.steps] : this.steps;
   }
 
   /** The field as it is, null included. */
@@ -27,6 +36,11 @@ export class Fields {
 
   keys(): string[] {
     return Object.keys(this.record);
+  }
+
+  /** The fields as they are, in the order of their keys. */
+  values(): unknown[] {
+    return Object.values(this.record);
   }
 
   has(key: string): boolean {
@@ -58,26 +72,19 @@ export class Fields {
   }
 
   texts(key: string): string[] {
-    const texts: string[] = [];
-    for (const item of this.list(key))
-      texts.push(
-        typeof item === 'string'
-          ? item
-          : item === null
-            ? ''
-            : (this.refuse('a string', key, texts.length) ?? ''),
-      );
-    return texts;
+    return [...this.list(key)].map((item, index) =>
+      typeof item === 'string' ? item : item === null ? '' : (this.refuse('a string', key, index) ?? ''),
+    );
   }
 
   child(key: string): Fields {
-    return new Fields(this.record[key], this.onFault, [...this.path, key]);
+    return new Fields(this.record[key], this.onFault, [key], this);
   }
 
   /** A list of objects, with each read by `read`. */
   children<T>(key: string, read: (child: Fields) => T): T[] {
     return Array.from(this.list(key), (item, index) =>
-      read(new Fields(item, this.onFault, [...this.path, key, index])),
+      read(new Fields(item, this.onFault, [key, index], this)),
     );
   }
 

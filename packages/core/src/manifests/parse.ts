@@ -197,7 +197,9 @@ function checkNumbers(value: unknown, path: FieldPath, report: Report): boolean 
   }
   let isSound = true;
   if (typeof value === 'object' && value !== null) {
-    for (const [step, member] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    for (const step of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      const member: unknown = Reflect.get(value, step);
+      if (typeof member === 'string') continue;
       path.push(step);
       if (!checkNumbers(member, path, report)) isSound = false;
       path.pop();

@@ -6,10 +6,13 @@ const FALSE = /^(?:n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
 const NOT_FINITE = /^(?:[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN))$/;
 const INTEGER = /^([-+]?)(0x[\da-f]+|0o?[0-7]+|0b[01]+)$/i;
 const DECIMAL = /^[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:e[-+]?\d+)?$/i;
+/** Nearly every scalar is a word, which this one look settles. */
+const MAY_RESOLVE = /^(?:[-+.\d~]|[yntfo][a-z]{0,4}$|$)/i;
 const LONGEST_NUMBER = 1024;
 
 /** What kubectl makes of a scalar that has neither quotes nor a tag. */
 export function resolvePlainScalar(text: string): string | number | boolean | null {
+  if (!MAY_RESOLVE.test(text)) return text;
   if (NULL.test(text)) return null;
   if (TRUE.test(text)) return true;
   if (FALSE.test(text)) return false;
@@ -18,6 +21,7 @@ export function resolvePlainScalar(text: string): string | number | boolean | nu
 }
 
 function resolveNumber(text: string): number | undefined {
+  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   // After a leading dot, Go takes an underscore only between digits.
   if (text.startsWith('.') && /(?<!\d)_|_(?!\d)/.test(text)) return undefined;
   // Go also takes a binary number's sign after its prefix.

@@ -118,12 +118,13 @@ export class FirstMatch {
     if (missing.length === 0) return notPaths;
     notPaths = [...notPaths];
     const mended = new Map<object, boolean>();
-    const isMended = (defect: Defect<undefined, boolean>): boolean =>
-      remember(mended, defect, () => settle(defect, rulePath(rule), true, undefined));
     for (const path of missing) {
-      if (!this.#mustYield(rule, path.rule) || path.isRedundant() || path.coverers().intersects(excluded))
+      const defect = this.#defectOf(path);
+      const isMended = mended.get(defect);
+      if (isMended === false || !this.#mustYield(rule, path.rule)) continue;
+      if (path.isRedundant() || path.coverers().intersects(excluded)) continue;
+      if (!isMended && !remember(mended, defect, () => settle(defect, rulePath(rule), true, undefined)))
         continue;
-      if (!isMended(this.#defectOf(path))) continue;
       notPaths.push(path.written);
       excluded.set(path.rule.index);
     }
