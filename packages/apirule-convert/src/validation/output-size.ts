@@ -4,7 +4,14 @@ import { type Cluster, selectorOf } from '../cluster/cluster.js';
 import type { ApiRuleLimits } from '../limits.js';
 import { readJwtConfig } from '../model/handler-config.js';
 import { serviceOf } from '../model/service.js';
-import type { ApiRule, JwtAuthorization, JwtConfig, RuleV1beta1, RuleV2 } from '../schema/types.js';
+import type {
+  ApiRule,
+  CorsPolicy,
+  JwtAuthorization,
+  JwtConfig,
+  RuleV1beta1,
+  RuleV2,
+} from '../schema/types.js';
 import { comparingWork, expressionCosts, templateCosts } from './path-cost.js';
 
 // A small APIRule can ask for objects of any size: its CORS policy is copied into every route, its issuers into
@@ -22,6 +29,7 @@ const FIXED = {
   method: 10,
   condition: 50,
   issuer: 30,
+  origin: 12,
   domain: 255,
 };
 /** What a translation spends on each of these, with its result serialized, in the units of `maxWork`. */
@@ -59,6 +67,14 @@ function hostBytes({ spec = {} }: ApiRule): number {
   );
 }
 
+/** Each key of an entry of `allowOrigins` becomes an entry of its own. */
+function corsBytes(policy: CorsPolicy<unknown> | undefined): number {
+  if (policy === undefined) return 0;
+  const { allowOrigins = [], ...rest } = policy;
+  const origins = allowOrigins.flatMap((entry) => Object.values(entry));
+  return origins.reduce((sum, origin) => sum + FIXED.origin + jsonBytes(origin), jsonBytes(rest));
+}
+
 function conditionBytes(values: readonly string[] = []): number {
   return values.reduce((sum, value) => sum + FIXED.condition + jsonBytes(value), 0);
 }
@@ -81,8 +97,7 @@ function estimate(apiRule: ApiRule, cluster: Cluster): Estimate {
   }
   const costs = apiVersion.includes('/v1beta') ? expressionCosts(rules) : templateCosts(rules);
   const host = hostBytes(apiRule);
-  // Each key of an entry of allowOrigins becomes an entry of its own.
-  const cors = spec?.corsPolicy ? Math.ceil(1.2 * jsonBytes(spec.corsPolicy)) : 0;
+  const cors = corsBytes(spec?.corsPolicy);
   let routes = host + jsonBytes(spec?.gateway);
   for (const [index, rule] of rules.entries()) {
     const {

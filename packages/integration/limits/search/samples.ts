@@ -36,22 +36,53 @@ const modern = (version: string, wildcard: string) =>
     },
   });
 
+const legacy = (...strategies: object[]) =>
+  object('gateway.kyma-project.io/v1beta1', 'APIRule', {
+    spec: {
+      ...exposed,
+      host: 'shop§.example.com',
+      corsPolicy,
+      rules: ['/a§', '/b§/.*', '/.*c§'].slice(0, strategies.length).map((path, index) => ({
+        path,
+        methods: ['GET', 'POST'].slice(0, 1 + (index % 2)),
+        accessStrategies: [strategies[index]],
+        mutators: [{ handler: 'header', config: { headers: { 'x-a§': 'b§' } } }].slice(index),
+      })),
+    },
+  });
+const [underOry, underIstio, open] = [
+  { handler: 'jwt', config: ory },
+  { handler: 'jwt', config: jwt },
+  { handler: 'no_auth' },
+];
+
 /** An APIRule as v2, and two as v1beta1: one under Oathkeeper, and one without it. */
-export const API_RULES = [
-  modern('v2', '{**}'),
-  ...[{ handler: 'jwt', config: ory }, { handler: 'no_auth' }].map((strategy) =>
-    object('gateway.kyma-project.io/v1beta1', 'APIRule', {
-      spec: {
-        ...exposed,
-        host: 'shop§.example.com',
-        corsPolicy,
-        rules: [
-          { path: '/a§', methods: ['GET'], accessStrategies: [strategy] },
-          { path: '/b§/.*', methods: ['GET', 'POST'], accessStrategies: [strategy] },
-        ],
-      },
-    }),
+export const API_RULES = [modern('v2', '{**}'), legacy(underOry, underOry), legacy(open, open)];
+
+/** Two whose rules overlap and differ in access, for the `istio` handler. */
+export const OVERLAPPING = [
+  object('gateway.kyma-project.io/v2', 'APIRule', {
+    spec: {
+      ...exposed,
+      hosts: ['*.example.com'],
+      rules: [
+        { path: '/{*}/a§', methods: ['GET'], jwt },
+        { path: '/b§/{*}', methods: ['GET', 'POST'], extAuth: { authorizers: ['sso§'], restrictions: jwt } },
+      ],
+    },
+  }),
+  legacy(underIstio, open, underIstio),
+];
+
+/** A Service and a Pod for those. */
+export const WORKLOAD = [
+  object(
+    'v1',
+    'Service',
+    { spec: { selector: { 'app§': 'shop' }, ports: [{ name: 'http§', port: 8080 }] } },
+    'shop',
   ),
+  object('v1', 'Pod', { spec: { containers: [{ name: 'istio-proxy' }, { name: 'a§' }] } }),
 ];
 
 /** Istio's objects, with no APIRule behind them. */
@@ -150,6 +181,26 @@ export const QUESTION = {
   resource: 'pods',
   namespace: 'demo',
   name: 'other§',
+};
+
+/** A write of one of those roles, by a user with kcp's scopes. */
+export const WRITE = {
+  cluster: 'team',
+  user: { ...QUESTION.user, extra: { 'authentication.kcp.io/scopes': ['cluster:team,cluster:a§'] } },
+  method: 'POST',
+  url: '/apis/rbac.authorization.k8s.io/v1/namespaces/demo/roles?a=§',
+  headers: { 'Impersonate-Group': ['a§'], 'Impersonate-User': 'bob§' },
+  body: rbac('Role', { rules }, 'new§'),
+};
+
+/** An event of an audit log. */
+export const EVENT = {
+  auditID: 'a§',
+  verb: 'get',
+  requestURI: '/api/v1/namespaces/demo/pods/a§?labelSelector=a§',
+  user: { username: 'ada§', groups: ['team§'] },
+  objectRef: { resource: 'pods§', namespace: 'demo§', name: 'a§' },
+  annotations: { 'authorization.k8s.io/decision': 'allow', 'request.auth.kcp.io/1§-a-decision': 'Allowed' },
 };
 
 /** The credentials of a service. */

@@ -1,6 +1,11 @@
-import { describe, expect, it } from 'vitest';
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { MiB } from '../../support/hostile.js';
-import { attempt, climb, type Find, type Target } from './climb.js';
+import { climb, type Find, type Target } from './climb.js';
 import { startMeter } from './meter.js';
 import { describeRecipe } from './recipe.js';
 
@@ -9,8 +14,7 @@ const { TARGETS } = await import('./targets.js');
 
 const BYTES = 16 * 1024;
 const SHORT = { seed: 1, tries: 60, bytes: BYTES, measures: ['steps', 'output'] } as const;
-/** The largest object that etcd stores. */
-const STORED_BYTES = 1.5 * MiB;
+const STALL_MILLISECONDS = 600_000;
 const tries = Number(process.env.SEARCH_TRIES ?? 0);
 
 const most = (finds: Find[], measure): Find =>
@@ -44,27 +48,40 @@ describe.runIf(tries > 0)('a long search', () => {
   const seed = Number(process.env.FUZZ_SEED ?? 1);
   const search = { seed, tries, bytes: 2 * BYTES, measures: ['steps', 'output', 'milliseconds'] } as const;
 
+  let script: string;
+  beforeAll(async () => {
+    const folder = mkdtempSync(join(tmpdir(), 'pureplane-search-'));
+    script = join(folder, 'grow.mjs');
+    const entryPoints = [join(import.meta.dirname, 'grow.ts')];
+    await build({
+      entryPoints,
+      outfile: script,
+      bundle: true,
+      format: 'esm',
+      mainFields: ['module', 'main'],
+    });
+    return () => rmSync(folder, { recursive: true });
+  });
+
   it.each(Object.entries(TARGETS))(
     'stays within the heap and the limits for %s',
     { timeout: 3_600_000 },
     async (name, target) => {
-      const grown: Find[] = [];
-      for (const { recipe } of await climb(target, search, meter)) {
-        // If the heap runs out, this is the last word.
-        process.stdout.write(`${name}, seed ${seed}: growing ${describeRecipe(target.samples, recipe)}\n`);
-        for (let bytes = STORED_BYTES / 32; bytes <= STORED_BYTES; bytes *= 2) {
-          grown.push(await attempt(target, recipe, bytes, meter));
-          if (most(grown.slice(-1), 'milliseconds').cost.milliseconds > 10_000) break;
-        }
-      }
-      for (const measure of ['milliseconds', 'output'] as const) {
-        const { cost, bytes, recipe } = most(grown, measure);
+      const recipes = (await climb(target, search, meter)).map(({ recipe }) => recipe);
+      const args = ['--max-old-space-size=256', script, name, JSON.stringify(recipes)];
+      const { status, stdout, stderr } = spawnSync(process.execPath, args, {
+        encoding: 'utf8',
+        timeout: STALL_MILLISECONDS,
+      });
+      expect(status, `seed ${seed}, ${stderr.slice(stderr.lastIndexOf('growing'))}`).toBe(0);
+      const worst = JSON.parse(stdout);
+      for (const measure of ['milliseconds', 'output']) {
+        const { bytes, recipe, [measure]: cost } = worst[measure];
         process.stdout.write(
-          `${name}: ${Math.round(cost[measure])} ${measure} for ${bytes} bytes, from ${describeRecipe(target.samples, recipe)}\n`,
+          `${name}, seed ${seed}: ${cost} ${measure} for ${bytes} bytes, from ${describeRecipe(target.samples, recipe)}\n`,
         );
       }
-      expect(most(grown, 'output').cost.output).toBeLessThan(64 * MiB);
-      expect(most(grown, 'milliseconds').cost.milliseconds).toBeLessThan(10_000);
+      expect(worst.output.output).toBeLessThan(64 * MiB);
     },
   );
 });

@@ -1,18 +1,35 @@
 import * as apiRules from '@pureplane/apirule-convert';
+import { migrateText } from '@pureplane/apirule-convert/edit';
 import { makeApiRule } from '@pureplane/apirule-convert/testing';
 import * as authz from '@pureplane/authz-audit-chain';
+import { makeWorkspace } from '@pureplane/authz-audit-chain/testing';
 import { unwrap } from '@pureplane/core';
 import { parseManifests } from '@pureplane/core/manifests';
-import { planApiRule, translateApiRule } from '@pureplane/jwt-istio-translate';
+import * as credentials from '@pureplane/credentials-migrate';
+import { makeLegacyInstance } from '@pureplane/credentials-migrate/testing';
+import { checkJwks, listObjects, planApiRule, translateApiRule } from '@pureplane/jwt-istio-translate';
 import { compareAccess, createMesh, listAccess } from '@pureplane/jwt-istio-translate/simulate';
 import { makeGateway, makeService } from '@pureplane/jwt-istio-translate/testing';
 import * as vcap from '@pureplane/vcap-services-builder';
 import { makeBinding } from '@pureplane/vcap-services-builder/testing';
 import type { Target } from './climb.js';
-import { API_RULES, CREDENTIALS, MESH, QUESTION, RBAC, REQUEST, YAML } from './samples.js';
+import {
+  API_RULES,
+  CREDENTIALS,
+  EVENT,
+  MESH,
+  OVERLAPPING,
+  QUESTION,
+  RBAC,
+  REQUEST,
+  WORKLOAD,
+  WRITE,
+  YAML,
+} from './samples.js';
 
 const now = new Date(0);
 const objects = [makeService(), makeGateway()];
+const instance = makeLegacyInstance({ apps: ['app-1', 'app-2'] });
 const migration = {
   issuer: 'https://id.example',
   jwksUri: 'https://id.example/keys',
@@ -58,7 +75,7 @@ export const TARGETS: Record<string, Target> = {
     call: (input) => apiRules.validateApiRule(input, { objects }),
   },
   migrateApiRule: {
-    samples: API_RULES.slice(1),
+    samples: [...API_RULES, ...OVERLAPPING].filter(({ apiVersion }) => apiVersion.endsWith('v1beta1')),
     ceiling: [500, 20],
     call: (input) => apiRules.migrateApiRule(input, migration),
   },
@@ -71,6 +88,35 @@ export const TARGETS: Record<string, Target> = {
     samples: API_RULES,
     ceiling: [1000, 120],
     call: (input) => planApiRule(input, { objects, now }),
+  },
+  'planApiRule of rules that overlap': {
+    samples: OVERLAPPING.map((apiRule) => ({ apiRule, workload: WORKLOAD })),
+    ceiling: [1000, 400],
+    call: ({ apiRule, workload }: { apiRule: object; workload: [] }) =>
+      planApiRule(apiRule, { objects: [makeGateway(), ...workload], now, jwtHandler: 'istio' }),
+  },
+  'translateApiRule beside another': {
+    samples: [
+      { own: API_RULES[0], other: OVERLAPPING[1] },
+      { own: OVERLAPPING[0], other: API_RULES[0] },
+    ],
+    ceiling: [1000, 400],
+    call: ({ own, other }: { own: object; other: object }) => {
+      const neighbour = { ...other, metadata: { name: 'other', namespace: 'demo' } };
+      const theirs = translateApiRule(neighbour, { objects, jwtHandler: 'istio' });
+      const known = [...objects, neighbour, ...(theirs.ok ? listObjects(theirs.value) : [])];
+      return translateApiRule(own, { objects: known, jwtHandler: 'istio' });
+    },
+  },
+  migrateText: {
+    samples: API_RULES.slice(1),
+    ceiling: [2000, 30],
+    call: (input) => migrateText(JSON.stringify(input), migration),
+  },
+  checkJwks: {
+    samples: [{ keys: [{ kty: 'RSA', kid: 'a§', n: 'AQAB§', e: 'AQAB', key_ops: ['a§'] }] }],
+    ceiling: [200, 30],
+    call: (jwks) => checkJwks(jwks),
   },
   'createMesh and send': {
     samples: states.map((given) => ({ given, request: REQUEST })),
@@ -111,6 +157,56 @@ export const TARGETS: Record<string, Target> = {
     call: (policy: []) => {
       const created = authz.createRbacAuthorizer(policy);
       return [authz.compareRbac([], policy), created.ok && authz.findEscalationPaths(unwrap(created))];
+    },
+  },
+  'checkRbacWrite and authorizeRequest': {
+    samples: [{ policy: RBAC, write: WRITE }],
+    ceiling: [200, 100],
+    call: ({ policy, write }: { policy: []; write: typeof WRITE }) => {
+      const rbac = authz.createRbacAuthorizer(policy);
+      const workspace = makeWorkspace({ cluster: write.cluster, admins: ['ada0'], members: ['bob0'] });
+      const kcp = unwrap(authz.createKcpAuthorizer(workspace, { profile: '0.32', bootstrap: true }));
+      return [
+        rbac.ok && authz.checkRbacWrite(rbac.value, { user: write.user, verb: 'update', object: write.body }),
+        authz.authorizeRequest(kcp, write),
+      ];
+    },
+  },
+  'parseAuditLog, replayAuditLog and draftRoles': {
+    samples: [{ policy: RBAC, events: [EVENT] }],
+    ceiling: [200, 100],
+    call: ({ policy, events }: { policy: []; events: object[] }) => {
+      const records = authz.parseAuditLog(events.map((event) => JSON.stringify(event)).join('\n'));
+      const rbac = authz.createRbacAuthorizer(policy);
+      if (!records.ok || !rbac.ok) return records;
+      return [records, authz.replayAuditLog(records.value, rbac.value), authz.draftRoles(records.value)];
+    },
+  },
+  'planCredentialsUpdate and planCredentialsMigration': {
+    samples: [CREDENTIALS],
+    ceiling: [400, 100],
+    call: (given: typeof CREDENTIALS) => {
+      const credentialsJson = JSON.stringify(given);
+      const update = credentials.planCredentialsUpdate(instance, {
+        now,
+        namespace: 'space-1',
+        instance: 'db',
+        credentialsJson,
+      });
+      const data = Object.fromEntries(
+        Object.entries(given).map(([key, value]) => [key, btoa(encodeURI(JSON.stringify(value)))]),
+      );
+      const stored = instance.with(1, { apiVersion: 'v1', kind: 'Secret', ...instance[1], data });
+      return [update, credentials.planCredentialsMigration(stored, { now, phase: 'switch' })];
+    },
+  },
+  convertServices: {
+    samples: [[{ name: 'db§', label: 'sql§', tags: ['a§'], credentials: CREDENTIALS }]],
+    ceiling: [400, 40],
+    call: (services) => {
+      const read = vcap.parseServices(JSON.stringify({ sql: services }));
+      const forms = ['dotenv', 'tree', 'secrets'] as const;
+      return read.ok ? forms.map((to) => vcap.convertServices(read.value, { to })) : read;
     },
   },
   projectCredentials: {
