@@ -33,7 +33,7 @@ const FIXED = {
   domain: 255,
 };
 /** What a translation spends on each of these, with its result serialized, in the units of `maxWork`. */
-const WORK = { comparison: 2, spelledByte: 1, object: 400, condition: 30, outputByte: 1 / 10 };
+const WORK = { comparison: 2, spelledByte: 1, object: 400, condition: 30, label: 15, outputByte: 1 / 10 };
 const ANY_TOKEN: readonly JwtAuthorization[] = [{}];
 
 /** What an APIRule's objects come to, by the limit that bounds each figure. */
@@ -55,8 +55,9 @@ function jwtOf(rule: Rule): JwtConfig | undefined {
   return strategy?.handler === 'jwt' ? readJwtConfig(strategy.config).value : undefined;
 }
 
-function selectorBytes(service: ClusterObject): number {
-  return jsonBytes(selectorOf(service));
+function measureSelector(service: ClusterObject): { bytes: number; labels: number } {
+  const selector = selectorOf(service);
+  return { bytes: jsonBytes(selector), labels: Object.keys(selector ?? {}).length };
 }
 
 function hostBytes({ spec = {} }: ApiRule): number {
@@ -111,7 +112,10 @@ function estimate(apiRule: ApiRule, cluster: Cluster): Estimate {
     size.maxWork += WORK.comparison * comparisons + WORK.spelledByte * spelledBytes;
     const { name = '', namespace = '' } = serviceOf(apiRule, rule) ?? {};
     const service = cluster.get('Service', namespace, name);
-    const selector = service ? cluster.derive(service, selectorBytes) : 0;
+    const { bytes: selector, labels } = service
+      ? cluster.derive(service, measureSelector)
+      : { bytes: 0, labels: 0 };
+    const objectsBefore = size.maxOutputObjects;
     const address = jsonBytes(name) + namespace.length;
     const methods = FIXED.method * rule.methods.length;
     const match = host + address + methods + routeBytes;
@@ -137,6 +141,7 @@ function estimate(apiRule: ApiRule, cluster: Cluster): Estimate {
       add(selector + (from + to + when) * copies);
       size.maxWork += WORK.condition * copies * ((requiredScopes?.length ?? 0) + (audiences?.length ?? 0));
     }
+    size.maxWork += WORK.label * labels * (size.maxOutputObjects - objectsBefore);
   }
   add(routes);
   return size;

@@ -1,5 +1,12 @@
 import { namespaceOf } from '@pureplane/apirule-convert/internal';
-import { type ClusterObject, compareUtf8, jsonEqual, listAt, valueAt } from '@pureplane/core/internal';
+import {
+  type ClusterObject,
+  compareUtf8,
+  jsonEqual,
+  listAt,
+  remember,
+  valueAt,
+} from '@pureplane/core/internal';
 import { actionOf, labelsAt, textsAt } from '../cluster/read.js';
 import { labelsKey } from '../cluster/selector-index.js';
 import { groupBy } from '../collections.js';
@@ -15,16 +22,27 @@ export interface Pair {
 
 type Matchable = GeneratedObject | ClusterObject;
 
-/** The Pods that a policy or a RequestAuthentication selects. */
-export function workloadKeyOf(object: Matchable): string {
-  return labelsKey(namespaceOf(object), labelsAt(object, 'spec', 'selector', 'matchLabels'));
+/** Gives equal numbers to the policies and RequestAuthentications that select the same Pods. */
+export type WorkloadOf = (object: Matchable) => number;
+
+/** The function for one plan. A workload's policies share their selector, which may be large, so it is read once. */
+export function createWorkloadOf(): WorkloadOf {
+  const numbers = new Map<string, number>();
+  const bySelector = new Map<unknown, Map<string, number>>();
+  return (object) => {
+    const byNamespace = remember(bySelector, valueAt(object, ['spec', 'selector']), () => new Map());
+    return remember(byNamespace, namespaceOf(object), (namespace) => {
+      const key = labelsKey(namespace, labelsAt(object, 'spec', 'selector', 'matchLabels'));
+      return remember(numbers, key, () => numbers.size);
+    });
+  };
 }
 
 /**
  * What makes two objects the same one. Upstream's keys, except that a policy also keeps its action, provider and
  * workload: turning the only ALLOW policy of a workload into anything else would open it until the next write.
  */
-function identityOf(object: Matchable): string {
+function identityOf(object: Matchable, workloadOf: WorkloadOf): string {
   const namespace = namespaceOf(object);
   const parts: unknown[] = [object.kind, namespace];
   if (object.kind === 'RequestAuthentication') {
@@ -32,7 +50,7 @@ function identityOf(object: Matchable): string {
       valueAt(rule, ['issuer']),
       valueAt(rule, ['jwksUri']),
     ]);
-    parts.push(workloadKeyOf(object), issuers);
+    parts.push(workloadOf(object), issuers);
   } else if (object.kind === 'Rule') {
     parts.push(valueAt(object, ['spec', 'match', 'url']));
   } else if (object.kind === 'AuthorizationPolicy') {
@@ -42,7 +60,7 @@ function identityOf(object: Matchable): string {
       ? hashNamespace(namespace) + label.slice(namespace.length)
       : label;
     parts.push(
-      workloadKeyOf(object),
+      workloadOf(object),
       actionOf(object),
       valueAt(object, ['spec', 'provider', 'name']),
       hash,
@@ -63,9 +81,15 @@ function oldestFirst({ metadata: a }: ClusterObject, { metadata: b }: ClusterObj
 export function matchObjects(
   desired: readonly GeneratedObject[],
   existing: readonly ClusterObject[],
+  workloadOf: WorkloadOf,
 ): { pairs: Pair[]; leftovers: ClusterObject[] } {
-  const candidates = groupBy(existing.toSorted(oldestFirst), identityOf);
-  const wanted = desired.map((object) => ({ object, pool: candidates.get(identityOf(object)) ?? [] }));
+  if (existing.length === 0)
+    return { pairs: desired.map((object) => ({ desired: object, existing: undefined })), leftovers: [] };
+  const candidates = groupBy(existing.toSorted(oldestFirst), (object) => identityOf(object, workloadOf));
+  const wanted = desired.map((object) => ({
+    object,
+    pool: candidates.get(identityOf(object, workloadOf)) ?? [],
+  }));
   const chosen = new Map<GeneratedObject, ClusterObject>();
   const methodsOf = (object: Matchable): string[] => textsAt(object, 'spec', 'match', 'methods');
   // Among several of one identity, those that need no change are paired first.

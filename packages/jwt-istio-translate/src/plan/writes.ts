@@ -4,7 +4,7 @@ import { type ClusterObject, isRecord, jsonEqual } from '@pureplane/core/interna
 import { actionOf } from '../cluster/read.js';
 import type { GeneratedObject } from '../istio/resources.js';
 import { listObjects, type Translation } from '../translate/translation.js';
-import { matchObjects, type Pair, workloadKeyOf } from './match.js';
+import { createWorkloadOf, matchObjects, type Pair } from './match.js';
 
 /** The writes for an APIRule's objects, in the three parts of their order. */
 export interface Writes {
@@ -36,19 +36,21 @@ export function planWrites(translation: Translation, owned: readonly ClusterObje
   const isKept = ({ kind }: ClusterObject): boolean =>
     (kind === 'VirtualService' && translation.virtualService === null) ||
     (kind === 'Rule' && translation.oathkeeperRules === null);
+  const workloadOf = createWorkloadOf();
   const { pairs, leftovers } = matchObjects(
     listObjects(translation),
     owned.filter((object) => !isKept(object)),
+    workloadOf,
   );
   const write = (role: string): PlannedAction[] =>
     pairs.flatMap((pair) => (roleOf(pair.desired) === role && planWrite(pair)) || []);
 
   // Removing a workload's last ALLOW policy opens it, so that waits until no route leads there.
   const guarded = new Set(
-    translation.authorizationPolicies.filter((policy) => roleOf(policy) === 'ALLOW').map(workloadKeyOf),
+    translation.authorizationPolicies.filter((policy) => roleOf(policy) === 'ALLOW').map(workloadOf),
   );
   const isStaleGrant = (object: ClusterObject): boolean =>
-    roleOf(object) === 'ALLOW' && guarded.has(workloadKeyOf(object));
+    roleOf(object) === 'ALLOW' && guarded.has(workloadOf(object));
   const isRoute = ({ kind }: ClusterObject): boolean => kind === 'VirtualService';
   const rest = leftovers.filter((object) => !isStaleGrant(object) && !isRoute(object));
   return {
