@@ -10,7 +10,7 @@ export interface ApiRuleLimits extends Limits {
   maxPathLength: number;
   /** Characters in the spec as JSON. */
   maxSpecLength: number;
-  /** Comparisons of two paths in one translation. Each 32 characters count as one more. */
+  /** The work of ordering rules that overlap. Validation holds it against an estimate, in comparisons of two short paths. */
   maxPathComparisons: number;
   /** Objects that one APIRule becomes. Like the next two, it is held against an estimate that errs upwards. */
   maxOutputObjects: number;

@@ -17,8 +17,9 @@ export type Suite = () => Promise<Row[]>;
 const NOISE_BYTES = 32 * 1024;
 const ROUNDS = 9;
 const ROUND_MICROSECONDS = 40_000;
-/** A webhook runs for days, and the optimizing compiler needs about this long to settle. */
+/** A webhook runs for days, so a warm-up goes on while each stretch of this length is faster than the one before. */
 const WARM_UP_MICROSECONDS = 1_500_000;
+const SETTLED = 0.97;
 
 /** Microseconds of processor time, which other programs on the machine disturb less than the clock. */
 function processorTime(): number {
@@ -36,17 +37,26 @@ export async function timeCalls(work: () => unknown, calls: number): Promise<num
   return processorTime() - start;
 }
 
+/** Lets the optimizing compiler settle, and gives the number of calls that fill a round. */
+async function warmUp(work: () => unknown): Promise<number> {
+  let calls = 1;
+  for (let before = Number.POSITIVE_INFINITY; ; ) {
+    let [spent, made] = [0, 0];
+    while (spent < WARM_UP_MICROSECONDS) {
+      const duration = await timeCalls(work, calls);
+      [spent, made] = [spent + duration, made + calls];
+      if (duration < ROUND_MICROSECONDS) calls *= 2;
+    }
+    if (spent / made > SETTLED * before) return calls;
+    before = spent / made;
+  }
+}
+
 /** The median microseconds that a call of each function takes. They run in turns, after a warm-up. */
 export async function time(...works: (() => unknown)[]): Promise<number[]> {
   const runs = [];
   for (const work of works) {
-    let calls = 1;
-    for (let spent = 0; spent < WARM_UP_MICROSECONDS; ) {
-      const duration = await timeCalls(work, calls);
-      if (duration < ROUND_MICROSECONDS) calls *= 2;
-      spent += duration;
-    }
-    runs.push({ work, calls, times: [] as number[] });
+    runs.push({ work, calls: await warmUp(work), times: [] as number[] });
   }
   for (let round = 0; round < ROUNDS; round++) {
     for (const { work, calls, times } of runs) times.push((await timeCalls(work, calls)) / calls);

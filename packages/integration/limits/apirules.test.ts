@@ -1,13 +1,25 @@
-import { convertApiRule, migrateApiRule, parseApiRule, validateApiRule } from '@pureplane/apirule-convert';
+import {
+  convertApiRule,
+  handleValidatingReview,
+  migrateApiRule,
+  parseApiRule,
+  validateApiRule,
+} from '@pureplane/apirule-convert';
 import { makeApiRule } from '@pureplane/apirule-convert/testing';
 import { unwrap } from '@pureplane/core';
 import { listObjects, planApiRule, translateApiRule } from '@pureplane/jwt-istio-translate';
-import { compareAccess } from '@pureplane/jwt-istio-translate/simulate';
+import { compareAccess, createMesh, listAccess } from '@pureplane/jwt-istio-translate/simulate';
 import { makeMesh, makeService } from '@pureplane/jwt-istio-translate/testing';
 import { describe, expect, it } from 'vitest';
+import { COSTLY_API_RULES, SURROUNDINGS, TENANT_CALLS } from '../support/costly-apirules.js';
 import { fill, MiB, nested, outcomeOf, times } from '../support/hostile.js';
 
 const objects = [makeService()];
+const now = new Date(0);
+const refusalOf = ({ diagnostics }) => {
+  const error = diagnostics.find(({ severity }) => severity === 'error');
+  return outcomeOf({ diagnostics: error ? [error] : [] });
+};
 const authentications = [{ issuer: 'https://id.example.com', jwksUri: 'https://id.example.com/keys' }];
 const open = (path, more = {}) => ({ path, methods: ['GET'], noAuth: true, ...more });
 const scoped = (path, scope) => ({
@@ -50,7 +62,7 @@ describe.each([
     ['validateApiRule', validateApiRule],
     ['migrateApiRule', migrateApiRule],
     ['translateApiRule', translate],
-    ['planApiRule', (apiRule) => planApiRule(apiRule, { objects, now: new Date(0) })],
+    ['planApiRule', (apiRule) => planApiRule(apiRule, { objects, now })],
   ])(`is refused by %s for ${limit}`, (_, call) => {
     expect(outcomeOf(call(make()))).toBe(limit);
   });
@@ -82,47 +94,34 @@ it('translates as many rules as the limit allows, with a catch-all after them', 
   expect(outcomeOf(compareAccess(deploy(apiRule), objects))).toBe('maxPolicyPaths');
 });
 
-it.each([
-  ['templates', () => v2(times(1000, (index) => open(`${'/{*}'.repeat(100)}/${index}`)))],
-  ['alternatives', () => legacy(...times(1000, (index) => `/(a|b)(c|d)(e|f)(g|h)(i|j)${index}/.*`))],
-])('gives up ordering a thousand %s', (_, make) => {
-  const limits = { maxObjectBytes: 64 * MiB, maxOutputBytes: 4096 * MiB };
-  expect(outcomeOf(translate(make(), { jwtHandler: 'istio', limits }))).toBe('maxPathComparisons');
+describe.each(Object.entries(COSTLY_API_RULES))('an APIRule with %s', (_, [outcome, make]) => {
+  it(`is ${outcome} in admission, validation and planning alike`, () => {
+    const object = make();
+    const results = [validateApiRule(object, SURROUNDINGS), planApiRule(object, { ...SURROUNDINGS, now })];
+    expect(results.map(refusalOf)).toEqual([outcome, outcome]);
+    const review = { request: { uid: 'u', operation: 'CREATE', object } };
+    const { response } = handleValidatingReview(review, { jwtHandler: 'istio' });
+    expect(response.allowed).toBe(outcome === 'ok');
+  });
+
+  it('makes no function write more than 64 MiB', () => {
+    for (const call of Object.values(TENANT_CALLS))
+      expect(JSON.stringify(call(make())).length).toBeLessThan(64 * MiB);
+  });
+});
+
+it('does not repeat a huge name in each of a thousand findings', () => {
+  const apiRule = {
+    ...v2(times(1000, () => open('/', { methods: ['GOT'] }))),
+    metadata: { name: fill('a', MiB) },
+  };
+  for (const call of Object.values(TENANT_CALLS))
+    expect(JSON.stringify(call(apiRule)).length).toBeLessThan(8 * MiB);
 });
 
 it.each([
-  ['long paths', 'maxObjectBytes', () => v2(times(1000, (index) => open(`/{**}${'/'.repeat(460)}${index}`)))],
-  [
-    'many origins on many routes',
-    'maxObjectBytes',
-    () =>
-      makeApiRule('v2', {
-        spec: {
-          corsPolicy: { allowOrigins: times(15_000, (index) => ({ exact: `o${index}` })) },
-          rules: times(1000, (index) => open(`/${index}`)),
-        },
-      }),
-  ],
-  [
-    'many issuers in many policies',
-    'maxOutputBytes',
-    () => {
-      const jwt = {
-        authentications: times(3000, (index) => ({
-          ...authentications[0],
-          issuer: `https://id.example.com/${index}`,
-        })),
-        authorizations: times(3000, (index) => ({ requiredScopes: [`s${index}`] })),
-      };
-      return v2([{ path: '/', methods: ['GET'], jwt }]);
-    },
-  ],
-])('refuses a small APIRule with %s for %s, in validation as in translation', (_, limit, make) => {
-  expect([validateApiRule(make()), translate(make())].map(outcomeOf)).toEqual([limit, limit]);
-});
-
-it.each([
-  ['ok', 'long paths that differ only at the end', (index) => `${'/a'.repeat(200)}/${index}/.*`],
+  ['ok', 'paths that differ only at the end', (index) => `${'/a'.repeat(40)}/${index}/.*`],
+  ['maxWork', 'long paths', (index) => `${'/a'.repeat(200)}/${index}/.*`],
   ['ok', 'paths and a catch-all', (index) => (index < 999 ? `/api/${index}/[^/]+` : '/.*')],
   ['maxWork', 'paths that overlap crosswise', (index) => (index % 2 ? `/[^/]+/a${index}` : `/b${index}/.*`)],
 ])('answers %s to the migration of a thousand %s', (outcome, _, pathOf) => {
@@ -146,6 +145,36 @@ it.each([
 ])('falls back to probes when %s blows up', (_, paths) => {
   const result = compareAccess(deploy(legacy(...paths)), deploy(v2([open('/*')])));
   expect([outcomeOf(result), result.value.exhaustive]).toEqual(['maxAutomatonSteps', false]);
+});
+
+it.each([
+  ['many large programs', times(200, (index) => `/.*${index}${'.{999}'.repeat(30)}`)],
+  ['classes that are slow to fold', times(100, (index) => `/.*${index}(?i)${'[B-\\x{1E942}]'.repeat(20)}`)],
+])('refuses to simulate %s, and names the APIRule', (_, paths) => {
+  const result = createMesh([...objects, legacy(...paths)], { now });
+  expect([outcomeOf(result), result.diagnostics[0].object.kind]).toEqual(['maxPatternSize', 'APIRule']);
+});
+
+it.each(['notNamespaces', 'notServiceAccounts', 'notTrustDomains'])(
+  'sends a request past 100,000 %s',
+  async (field) => {
+    const policy = {
+      apiVersion: 'security.istio.io/v1',
+      kind: 'AuthorizationPolicy',
+      metadata: { name: 'crowd', namespace: 'demo' },
+      spec: {
+        action: 'DENY',
+        rules: [{ from: [{ source: { [field]: times(100_000, (index) => `a${index}*`) } }] }],
+      },
+    };
+    const mesh = unwrap(createMesh([...objects, v2([open('/*')]), policy], { now }));
+    expect((await mesh.send({ method: 'GET', host: 'shop.example.com', path: '/' })).status).toBe(403);
+  },
+);
+
+it('lists what thousands of policies allow, as far as the limit goes', () => {
+  const result = listAccess([...objects, COSTLY_API_RULES['the most policies'][1]()]);
+  expect([outcomeOf(result), result.value.exhaustive]).toEqual(['maxCases', false]);
 });
 
 it('compares one edit among 2,000 APIRules', () => {

@@ -1,6 +1,17 @@
-import type { HttpMethod, RuleV1beta1, RuleV2 } from '@pureplane/apirule-convert';
+import {
+  convertApiRule,
+  type HttpMethod,
+  handleMutatingReview,
+  handleValidatingReview,
+  migrateApiRule,
+  type RuleV1beta1,
+  type RuleV2,
+  validateApiRule,
+} from '@pureplane/apirule-convert';
 import { makeApiRule } from '@pureplane/apirule-convert/testing';
 import type { KubernetesObject } from '@pureplane/core';
+import { planApiRule, translateApiRule } from '@pureplane/jwt-istio-translate';
+import { makeGateway, makeService } from '@pureplane/jwt-istio-translate/testing';
 import { times } from './hostile.js';
 
 const METHODS: HttpMethod[] = [
@@ -51,7 +62,28 @@ const legacy = (count: number, ruleOf: (index: number) => Partial<RuleV1beta1> &
     },
   });
 
-/** The costliest APIRules that we know of, each with what a plan under the `istio` handler answers. */
+/** The options under which the outcomes below hold. */
+export const SURROUNDINGS = { objects: [makeService(), makeGateway()], jwtHandler: 'istio' } as const;
+
+const reviewOf = (object: KubernetesObject) => ({ request: { uid: 'u', operation: 'CREATE', object } });
+
+/** What a webhook or an operator does with a tenant's APIRule. */
+export const TENANT_CALLS: Record<string, (apiRule: KubernetesObject) => unknown> = {
+  convertApiRule: (apiRule) => [convertApiRule(apiRule, 'v1beta1'), convertApiRule(apiRule, 'v2')],
+  'the admission reviews': (apiRule) => [
+    handleMutatingReview(reviewOf(apiRule)),
+    handleValidatingReview(reviewOf(apiRule), { jwtHandler: 'istio' }),
+  ],
+  validateApiRule: (apiRule) => validateApiRule(apiRule, SURROUNDINGS),
+  migrateApiRule: (apiRule) =>
+    migrateApiRule(apiRule, { ...SURROUNDINGS, authorizer: 'sso', overlaps: 'protected' }),
+  translateApiRule: (apiRule) => translateApiRule(apiRule, SURROUNDINGS),
+  'translateApiRule with emulate': (apiRule) =>
+    translateApiRule(apiRule, { ...SURROUNDINGS, emulate: '3.10' }),
+  planApiRule: (apiRule) => planApiRule(apiRule, { ...SURROUNDINGS, now: new Date(0) }),
+};
+
+/** The costliest APIRules that we know of, each with the limit or error for which it is refused, or `ok`. */
 export const COSTLY_API_RULES: Record<string, readonly [outcome: string, make: () => KubernetesObject]> = {
   'ordinary open rules': ['ok', () => v2(1000, (index) => open(`/api/v1/things-${index}/{*}`))],
   'ordinary scoped rules': [
@@ -65,25 +97,25 @@ export const COSTLY_API_RULES: Record<string, readonly [outcome: string, make: (
   'the most output': ['ok', () => v2(1000, (index) => open(`/${'a'.repeat(115)}${index}`))],
   'the most listed paths': ['ok', () => v2(1000, (index) => scoped(`/${'a'.repeat(31)}${index}`, index))],
   'templates that overlap crosswise': [
-    'ok',
+    'maxPathComparisons',
     () =>
       v2(1000, (index) => issued(index % 2 ? `/{*}/${index}` : `/${index}/{*}`, index, allBut(index >> 1))),
   ],
   'short templates that overlap crosswise': [
-    'ok',
+    'maxPathComparisons',
     () =>
       v2(800, (index) => issued(index % 2 ? `/{*}/${index}` : `/${index}/{*}`, index, allBut(index >> 1))),
   ],
   'templates that cover each other': [
-    'ok',
+    'maxPathComparisons',
     () => v2(1000, (index) => issued(binary(index, '/a', '/{*}'), index, allBut(index).slice(0, 3))),
   ],
   'long templates that differ everywhere': [
-    'ok',
+    'maxWork',
     () => v2(1000, (index) => open(`/{**}${binary(index, '/a', '/', 290)}`, oneMethod(index))),
   ],
   'long templates that differ in the middle': [
-    'ok',
+    'maxWork',
     () =>
       v2(1000, (index) =>
         open(index < 999 ? `/x${'/'.repeat(220)}${index}${'/'.repeat(220)}` : `/{**}${'/a'.repeat(440)}`, [
@@ -92,10 +124,7 @@ export const COSTLY_API_RULES: Record<string, readonly [outcome: string, make: (
         ]),
       ),
   ],
-  'long paths after {**}': [
-    'maxObjectBytes',
-    () => v2(1000, (index) => open(`/{**}${'/'.repeat(460)}${index}`)),
-  ],
+  'long paths after {**}': ['maxWork', () => v2(1000, (index) => open(`/{**}${'/'.repeat(460)}${index}`))],
   'one path in every rule': ['path-conflict', () => v2(1000, (index) => issued('/a', index, METHODS))],
   'a repeated method': [
     'ok',
@@ -146,7 +175,7 @@ export const COSTLY_API_RULES: Record<string, readonly [outcome: string, make: (
       })),
   ],
   'the most conditions': [
-    'ok',
+    'maxWork',
     () =>
       v2(14, (index) => ({
         path: `/${index}`,
@@ -185,7 +214,7 @@ export const COSTLY_API_RULES: Record<string, readonly [outcome: string, make: (
     () => legacy(1000, (index) => ({ path: `/${index}/${'a.\\-'.repeat(80)}` })),
   ],
   'long alternatives': [
-    'ok',
+    'maxWork',
     () => legacy(1000, (index) => ({ path: `/${index}/${'(a|b)'.repeat(5)}${'/a'.repeat(180)}` })),
   ],
   'alternatives that start alike': [
@@ -193,7 +222,7 @@ export const COSTLY_API_RULES: Record<string, readonly [outcome: string, make: (
     () => legacy(1000, (index) => ({ path: `/(a|b)(c|d)(e|f)(g|h)(i|j)${index}/.*` })),
   ],
   'prefixes and suffixes': [
-    'ok',
+    'maxPathComparisons',
     () =>
       legacy(1000, (index) => ({
         path: index % 2 ? `/.*(x|y)${index}` : `/(x|y)${index}.*`,

@@ -8,6 +8,7 @@ import {
   unwrap,
 } from '@pureplane/core';
 import {
+  abridge,
   capDiagnostics,
   checkOptions,
   createReporter,
@@ -104,14 +105,15 @@ function migrate(input: unknown, given: MigrateApiRuleOptions): MigrationResult 
     ...findUnknownFields(input),
     ...cluster.diagnostics,
   ];
-  if (!read.ok || !cluster.ok) return { ok: false, diagnostics };
+  const refusal = () => ({ ok: false as const, diagnostics: abridge(diagnostics) });
+  if (!read.ok || !cluster.ok) return refusal();
   const apiRule = read.value;
   const options = { ...given, jwtHandler: given.jwtHandler ?? statedHandlerOf(cluster.value) };
   const report = createReporter<ApiRuleCode>(diagnostics, refOf(apiRule));
   const draft = isV2Family(originalVersionOf(apiRule))
     ? mendNative(toVersion(apiRule, 'v2', limits), report)
     : draftSpec(apiRule, options, limits, diagnostics);
-  if (draft === undefined || hasErrors(diagnostics)) return { ok: false, diagnostics };
+  if (draft === undefined || hasErrors(diagnostics)) return refusal();
   const migrated = assemble('v2', cleanMetadata(apiRule.metadata), draft.spec);
   // The parsed copy shares nothing between its rules, or with the options.
   const parsed = parseWithin(migrated, limits);
@@ -121,12 +123,12 @@ function migrate(input: unknown, given: MigrateApiRuleOptions): MigrationResult 
       report[severity](code, pathInSource(path, draft), `In the migrated APIRule: ${message}`, hint);
   }
   if (!parsed.ok || parsed.value.apiVersion !== migrated.apiVersion || hasErrors(diagnostics))
-    return { ok: false, diagnostics };
+    return refusal();
   checkNeighbours(parsed.value, cluster.value, options.jwtHandler, report.warning);
   const ruleMap = Array.from({ length: draft.oldRules }, (): number[] => []);
   for (const [index, origin] of draft.origins.entries()) ruleMap[origin]?.push(index);
   const value = { ...migrated, spec: { ...draft.spec, ...parsed.value.spec } };
-  return { ok: true, value, ruleMap, diagnostics };
+  return { ok: true, value, ruleMap, diagnostics: abridge(diagnostics) };
 }
 
 /** People who change `apiVersion` by hand often leave the gateway in its old form, which v2 refuses. */

@@ -1,5 +1,6 @@
 import { hasErrors, type LimitOptions, type Objects, type Result } from '@pureplane/core';
 import {
+  abridge,
   checkOptions,
   FLAG,
   type OptionRules,
@@ -69,13 +70,16 @@ export function createApiRuleValidator(
   if (!cluster.ok) return cluster;
   const validate = (input: unknown): ValidationResult => {
     const apiRule = readApiRule(input, limits);
-    if (!apiRule.ok) return { ok: false, diagnostics: [...apiRule.diagnostics, ...findUnknownFields(input)] };
+    const refuse = (found: ValidationDiagnostic[]): ValidationResult => ({
+      ok: false,
+      // A misspelt field is the likely cause of an error.
+      diagnostics: abridge([...found, ...findUnknownFields(input)]),
+    });
+    if (!apiRule.ok) return refuse(apiRule.diagnostics);
     const diagnostics = checkApiRule(apiRule.value, cluster.value, { jwtHandler, pathConflicts, limits });
-    // A misspelt field is the likely cause of an error.
-    if (hasErrors(diagnostics))
-      return { ok: false, diagnostics: [...diagnostics, ...findUnknownFields(input)] };
+    if (hasErrors(diagnostics)) return refuse(diagnostics);
     const doubts = checkDeployment(apiRule.value, cluster.value, { jwtHandler, limits });
-    return { ok: true, value: apiRule.value, diagnostics: [...diagnostics, ...doubts] };
+    return { ok: true, value: apiRule.value, diagnostics: abridge([...diagnostics, ...doubts]) };
   };
   return succeed({ validate }, cluster.diagnostics);
 }

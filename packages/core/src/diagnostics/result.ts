@@ -36,6 +36,7 @@ export interface Diagnostic<Code extends string = string> {
   message: string;
   /** The field in question: within `object` if there is one, else within the input. */
   path: FieldPath;
+  /** A name of more than 1,024 characters is cut short here, as is such a key in `path`. */
   object?: ObjectRef;
   /** What to do about it. */
   hint?: string;
@@ -62,12 +63,34 @@ export function succeed<T, Code extends string = never>(
   value: T,
   diagnostics: Diagnostic<Code>[] = [],
 ): Result<T, Code> {
-  return { ok: true, value, diagnostics };
+  return { ok: true, value, diagnostics: abridge(diagnostics) };
 }
 
 /** A failed result. */
 export function fail<Code extends string>(diagnostics: Diagnostic<Code>[]): Result<never, Code> {
-  return { ok: false, diagnostics };
+  return { ok: false, diagnostics: abridge(diagnostics) };
+}
+
+const LONGEST_NAME = 1024;
+const isLong = (name: unknown): boolean => typeof name === 'string' && name.length > LONGEST_NAME;
+const cut = (name: string): string => (isLong(name) ? `${name.slice(0, LONGEST_NAME)}…` : name);
+
+/** Cuts absurd names and keys short. A thousand findings can share one, and whoever prints them pays for each. */
+export function abridge<Found extends Diagnostic>(diagnostics: Found[]): Found[] {
+  const needsCut = ({ object, path }: Found): boolean =>
+    path.some(isLong) || isLong(object?.name) || isLong(object?.namespace);
+  if (!diagnostics.some(needsCut)) return diagnostics;
+  return diagnostics.map(({ ...found }) => {
+    const { object, path } = found;
+    found.path = path.map((step) => (typeof step === 'string' ? cut(step) : step));
+    if (object)
+      found.object = {
+        ...object,
+        name: cut(object.name),
+        ...(object.namespace && { namespace: cut(object.namespace) }),
+      };
+    return found;
+  });
 }
 
 /** The value, unless a diagnostic is an error. */

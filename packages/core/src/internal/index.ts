@@ -3,7 +3,7 @@
 export { CappedList, capDiagnostics } from '../diagnostics/cap.js';
 export { type Hint, hint, hintMembers, OBJECTS, option } from '../diagnostics/hint.js';
 export { createReporter, type Report, type Reporter } from '../diagnostics/reporter.js';
-export { conclude, fail, succeed } from '../diagnostics/result.js';
+export { abridge, conclude, fail, succeed } from '../diagnostics/result.js';
 export { parseReviewBody } from '../json/body.js';
 export { Fields, type OnFault } from '../json/fields.js';
 export { escapeLikeGo } from '../json/go.js';

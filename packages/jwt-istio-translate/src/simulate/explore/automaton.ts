@@ -24,6 +24,7 @@ const OP = {
 };
 const BEGIN_TEXT = 4;
 const END_TEXT = 8;
+const SIZE_OF_STATE = 6;
 
 /** A state of a deterministic automaton. Its transitions are computed when first taken. */
 export interface State {
@@ -44,6 +45,8 @@ export interface Automaton {
 /** Counts the work of an analysis. */
 export interface Meter {
   steps: number;
+  /** The memory that automata take, in the units of `maxPatternSize`. */
+  size: number;
 }
 
 function consumes(instruction: Instruction, rune: number): boolean {
@@ -56,6 +59,7 @@ export function buildAutomaton(regex: string, meter: Meter): Automaton | undefin
   const compiled: { inst: Instruction[]; start: number } | undefined = compileRegex(regex)?.re2().prog;
   if (compiled === undefined) return undefined;
   const program = compiled.inst;
+  meter.size += program.length;
   if (program.some(({ op, arg }) => op === OP.emptyWidth && (arg & ~(BEGIN_TEXT | END_TEXT)) !== 0))
     return undefined;
 
@@ -78,8 +82,9 @@ export function buildAutomaton(regex: string, meter: Meter): Automaton | undefin
   const states = new Map<string, State>();
   function stateAt(counters: readonly number[], position: number): State {
     return remember(states, `${position}:${counters.join()}`, () => {
+      meter.size += SIZE_OF_STATE;
       const waiting = closure(counters, position).filter(({ op }) => op !== OP.match);
-      const transitions = new Map<string, State | null>();
+      let transitions: Map<string, State | null> | undefined;
       const step = (text: string): State | undefined => {
         const rune = text.codePointAt(0) ?? 0;
         meter.steps += waiting.length;
@@ -96,6 +101,7 @@ export function buildAutomaton(regex: string, meter: Meter): Automaton | undefin
         after(text) {
           // Most states wait for one letter of a path, and need no table of all that they refuse.
           if (letter !== undefined && text.codePointAt(0) !== letter) return undefined;
+          transitions ??= new Map();
           let next = transitions.get(text);
           if (next === undefined) {
             const [first = '', ...rest] = text;

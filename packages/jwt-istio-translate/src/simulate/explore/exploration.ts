@@ -88,7 +88,7 @@ export class Exploration {
     private readonly budget: CaseBudget,
     readonly reportGap: (gap: Gap) => void,
   ) {
-    const splitter = new Splitter(budget.limits.maxAutomatonSteps, reportGap, this.spendSteps);
+    const splitter = new Splitter(budget.limits, reportGap, this.spendSteps);
     let isWhole = true;
     const sides = reaches.map((reach) =>
       reach.dividers((gap) => {

@@ -22,7 +22,7 @@ const texts = [1, 2, 3].flatMap((length) =>
 it('an automaton accepts what RE2 matches', () => {
   fc.assert(
     fc.property(regex, (source) => {
-      const [{ start }, { test }] = [buildAutomaton(source, { steps: 0 }), regexPattern(source)];
+      const [{ start }, { test }] = [buildAutomaton(source, { steps: 0, size: 0 }), regexPattern(source)];
       expect(['', ...texts].map((text) => (text ? start.after(text) : start)?.accepts ?? false)).toEqual(
         ['', ...texts].map(test),
       );
@@ -35,7 +35,7 @@ it('a split has one text of every class', () => {
     fc.property(fc.array(regex, { maxLength: 4 }), (sources) => {
       const patterns = sources.map((source) => regexPattern(source));
       const classOf = (text) => patterns.map(({ test }) => test(text)).join();
-      const found = new Splitter(1e7, expect.unreachable)
+      const found = new Splitter({ maxAutomatonSteps: 1e7, maxPatternSize: 1e6 }, expect.unreachable)
         .split(
           patterns.map((pattern) => ({ pattern })),
           { regex: '(?s).+', symbols },

@@ -1,6 +1,8 @@
 import { quote, remember } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
+import type { SimulationLimits } from '../limits.js';
 import type { Pattern } from '../model/pattern.js';
+import { patternSize } from '../model/program-size.js';
 import { decodePath } from '../oathkeeper/oathkeeper.js';
 import { type Automaton, buildAutomaton, type Meter, type State } from './automaton.js';
 
@@ -51,6 +53,7 @@ export const ASCII: readonly string[] = /* @__PURE__ */ distinct([
 
 const STEPS_PER_KEPT_TRACK = 32;
 const PATTERNS_PER_LIMIT = 250;
+const STEPS_PER_INSTRUCTION = 8;
 
 /** Equal for dividers that take the same texts. */
 export function keyOfDivider({ pattern, dropped, before }: Divider): string {
@@ -60,10 +63,10 @@ export function keyOfDivider({ pattern, dropped, before }: Divider): string {
 /** Splits a space of texts into the classes that some patterns tell apart, and gives one text of each. */
 export class Splitter {
   private readonly automata = new Map<string, { automaton: Automaton | undefined }>();
-  private readonly meter: Meter = { steps: 0 };
+  private readonly meter: Meter = { steps: 0, size: 0 };
 
   constructor(
-    private readonly maxSteps: number,
+    private readonly limits: Pick<SimulationLimits, 'maxAutomatonSteps' | 'maxPatternSize'>,
     /** Told why a split may have missed a class. */
     private readonly reportGap: (gap: string) => void,
     /** Charges steps to the whole analysis, and says whether it may go on. */
@@ -79,25 +82,50 @@ export class Splitter {
   classify(dividers: readonly Divider[], space: Space): Classes {
     if (!this.spend(STEPS_PER_KEPT_TRACK * dividers.length)) return { texts: [], matches: undefined };
     const unique = distinct(dividers, keyOfDivider);
-    const maxSteps = this.maxSteps * Math.ceil(Math.max(unique.length, 1) / PATTERNS_PER_LIMIT);
+    const { maxAutomatonSteps, maxPatternSize } = this.limits;
+    const tooLarge = `The patterns exceed the limit maxPatternSize (${maxPatternSize}).`;
+    if (patternSize(new Set(unique.flatMap(({ pattern }) => pattern.regex ?? []))) > maxPatternSize) {
+      this.reportGap(tooLarge);
+      return { texts: [], matches: undefined };
+    }
+    this.makeRoom();
+    const maxSteps = maxAutomatonSteps * Math.ceil(Math.max(unique.length, 1) / PATTERNS_PER_LIMIT);
     const odd = unique.filter(({ pattern }) => this.automatonOf(pattern.regex) === undefined);
     for (const { pattern } of odd)
       this.reportGap(`The expression ${quote(pattern.source)} has no automaton.`);
     const { texts, matches, isComplete } = this.search(unique, space, maxSteps);
     if (isComplete && odd.length === 0) return { texts, matches };
-    if (!isComplete) this.reportGap(`The patterns exceed the limit maxAutomatonSteps (${this.maxSteps}).`);
-    const alone = (isComplete ? [] : unique).flatMap((one) =>
-      this.spend(0) ? this.search([one], space, maxSteps / unique.length).texts : [],
-    );
+    if (!isComplete)
+      this.reportGap(
+        this.isFull ? tooLarge : `The patterns exceed the limit maxAutomatonSteps (${maxAutomatonSteps}).`,
+      );
+    const alone = (isComplete ? [] : unique).flatMap((one) => {
+      this.makeRoom();
+      return this.spend(0) ? this.search([one], space, maxSteps / unique.length).texts : [];
+    });
     const guesses = odd.flatMap(({ pattern }) => literalGuesses(pattern.source));
     const inSpace = (text: string): boolean =>
       text !== '' && this.automatonOf(space.regex)?.start.after(text)?.accepts === true;
     return { texts: distinct([...texts, ...alone, ...guesses.filter(inSpace)]), matches: undefined };
   }
 
+  private get isFull(): boolean {
+    return this.meter.size > 2 * this.limits.maxPatternSize;
+  }
+
+  /** Automata are kept for the next split, unless they would leave it too little memory. */
+  private makeRoom(): void {
+    if (this.meter.size <= this.limits.maxPatternSize / 2) return;
+    this.automata.clear();
+    this.meter.size = 0;
+  }
+
   private automatonOf(regex: string | undefined): Automaton | undefined {
     if (regex === undefined) return undefined;
-    return remember(this.automata, regex, () => ({ automaton: buildAutomaton(regex, this.meter) })).automaton;
+    return remember(this.automata, regex, () => {
+      this.spend(STEPS_PER_INSTRUCTION * patternSize([regex]));
+      return { automaton: buildAutomaton(regex, this.meter) };
+    }).automaton;
   }
 
   /** A breadth-first walk of the product automaton. The space is its first track. */
@@ -149,7 +177,7 @@ export class Splitter {
         }
         node.tried = count;
         this.meter.steps += (count - tried) * tracks.length;
-        if (this.meter.steps > limit) return found(false);
+        if (this.meter.steps > limit || this.isFull) return found(false);
       }
     }
     return found(true);

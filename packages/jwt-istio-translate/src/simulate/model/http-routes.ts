@@ -3,7 +3,7 @@ import { clusterHost } from '../../istio/kyma.js';
 import { escapeRegex } from '../../istio/text-forms.js';
 import type { Condition } from './conditions.js';
 import { type Inventory, indexOf } from './inventory.js';
-import { exactPattern, formPattern, type Pattern, regexPattern } from './pattern.js';
+import { exactPattern, formPattern, globPattern, type Pattern, regexPattern } from './pattern.js';
 import { type ItemOf, type Resource, type Typed, unreadAt } from './resource.js';
 import {
   type Backend,
@@ -233,7 +233,7 @@ function rewriteOf(rewrite: Filter['urlRewrite'], prefix: string | undefined): P
 function corsOf(filter: NonNullable<Filter['cors']>): Cors {
   return {
     origins: (filter.allowOrigins ?? []).map((origin) =>
-      regexPattern(origin === '*' ? ANY_ORIGIN : origin.split('*').map(escapeRegex).join('.*'), origin),
+      origin === '*' ? regexPattern(ANY_ORIGIN, origin) : globPattern(origin.split('*'), origin),
     ),
     methods: filter.allowMethods ?? [],
     headers: filter.allowHeaders ?? [],

@@ -5,7 +5,7 @@ import { clusterHost, OATHKEEPER } from '../../istio/kyma.js';
 import { Gateways } from './gateways.js';
 import { type Inventory, indexOf } from './inventory.js';
 import { OathkeeperRules } from './oathkeeper-rules.js';
-import { compilePolicy, type Policy, type PolicyRule } from './policies.js';
+import { compilePolicy, type Policy, type PolicyRule, SharedValues } from './policies.js';
 import { buildProxy, type Envoy } from './proxies.js';
 import { type Resource, unreadUnder } from './resource.js';
 import { readServers } from './servers.js';
@@ -62,6 +62,7 @@ export class Model {
   private readonly proxies = new Map<Workload, Envoy>();
   private readonly inbounds = new Map<Workload, Inbound>();
   private readonly policies = new Map<Resource, readonly PolicyRule[]>();
+  private readonly shared = new SharedValues();
 
   /** `isComplete` is the caller's word that what was not given does not exist. */
   constructor(
@@ -118,7 +119,7 @@ export class Model {
 
   proxyOf(workload: Workload): Envoy {
     const compile = (policy: Policy) =>
-      remember(this.policies, policy, () => compilePolicy(policy, this.settings));
+      remember(this.policies, policy, () => compilePolicy(policy, this.settings, this.shared));
     return remember(this.proxies, workload, () =>
       buildProxy(workload, this.inventory, this.settings, compile),
     );

@@ -8,6 +8,7 @@ import {
   readValueForm,
   type ValueForm,
 } from '../../istio/text-forms.js';
+import { estimateInstructions } from './program-size.js';
 import type { Truth } from './truth.js';
 
 /** A set of texts, to test one against. An analysis also needs to find texts inside it and outside it. */
@@ -35,21 +36,13 @@ const TEMPLATE_OPERATORS = { '{*}': `[${SEGMENT_CHARACTERS}]+`, '{**}': `[${SEGM
 
 /** Compiles a user's expression for linear-time matching, or gives `undefined` if RE2 cannot take it. */
 export function compileRegex(regex: string): RE2JS | undefined {
-  if (regex.length > MAX_REGEX_LENGTH || estimateProgramSize(regex) > MAX_PROGRAM_SIZE * 8) return undefined;
+  if (regex.length > MAX_REGEX_LENGTH || estimateInstructions(regex) > MAX_PROGRAM_SIZE * 4) return undefined;
   try {
     const compiled = RE2JS.compile(regex);
     return compiled.programSize() > MAX_PROGRAM_SIZE ? undefined : compiled;
   } catch {
     return undefined;
   }
-}
-
-/** An upper bound that is known before compiling. RE2 lets nested counts multiply to 1,000 at most. */
-function estimateProgramSize(regex: string): number {
-  let repeats = 1;
-  for (const [, least = '1', most] of regex.matchAll(/\{(\d+)(?:,(\d*))?\}/g))
-    repeats *= Math.max(1, Number(most || least));
-  return regex.length * Math.min(repeats, 1000);
 }
 
 /** Plain text that every match of a valid expression starts with. In doubt it is empty. */
@@ -80,7 +73,8 @@ export function regexPattern(regex: string, source = regex): RegularPattern {
       compiled ??= { program: compileRegex(regex) };
       if (!compiled.program)
         return { unknown: `the expression ${quote(source)}, which is not RE2 or is too large` };
-      if (last?.text !== text) last = { text, matches: compiled.program.testExact(text) };
+      // Unlike `testExact`, a matcher keeps no cache of states, which can reach 8 MB for each expression.
+      if (last?.text !== text) last = { text, matches: compiled.program.matcher(text).matches() };
       return last.matches;
     },
   };
@@ -95,6 +89,24 @@ export function formPattern(
   const before = value.form === 'any' ? '(?s:.+)' : value.form === 'suffix' ? '(?s:.*)' : '';
   const regex = before + escapeRegex(text) + (value.form === 'prefix' ? '(?s:.*)' : '');
   return { source, key: regex, regex, hints: [text || 'x'], test: (given) => hasForm(value, given) };
+}
+
+/** The texts without a line break that have some parts in order, with anything between them. */
+export function globPattern(parts: readonly string[], source: string): RegularPattern {
+  const regex = parts.map(escapeRegex).join('.*');
+  const [first = '', ...middle] = parts;
+  const last = middle.pop();
+  const test = (text: string): boolean => {
+    if (last === undefined) return text === first;
+    let end = text.startsWith(first) && !text.includes('\n') ? first.length : -1;
+    for (const part of middle) {
+      const start = end < 0 ? -1 : text.indexOf(part, end);
+      if (start < 0) return false;
+      end = start + part.length;
+    }
+    return end >= 0 && text.length - last.length >= end && text.endsWith(last);
+  };
+  return { source, key: regex, regex, test };
 }
 
 /** One text. */
@@ -123,7 +135,7 @@ export function valuePattern(value: string): RegularPattern {
   return formPattern(readValueForm(value), value);
 }
 
-/** A path of an AuthorizationPolicy. */
+/** A path of an AuthorizationPolicy. Only a template is compiled. */
 export function pathPattern(path: string): RegularPattern {
   return isTemplate(path) ? regexPattern(expandTemplate(path, TEMPLATE_OPERATORS), path) : valuePattern(path);
 }

@@ -1,6 +1,6 @@
 import { ownerKeyOf } from '@pureplane/apirule-convert/internal';
 import { formatRef } from '@pureplane/core';
-import { quote } from '@pureplane/core/internal';
+import { quote, remember } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import { escapeRegex, isTemplate, readValueForm } from '../../istio/text-forms.js';
 import { addressPattern } from './addresses.js';
@@ -9,6 +9,7 @@ import {
   caselessPattern,
   exactPattern,
   formPattern,
+  globPattern,
   NOT_EMPTY,
   type Pattern,
   PRESENT,
@@ -34,6 +35,17 @@ export interface PolicyRule {
 interface Scope {
   readonly source: Source;
   readonly settings: Settings;
+  readonly shared: SharedValues;
+}
+
+/** The policies of an APIRule repeat its paths and issuers, so each is read, and compiled, once for all. */
+export class SharedValues {
+  private readonly paths = new Map<string, Pattern>();
+  private readonly principals = new Map<string, RequestPrincipal>();
+
+  readonly path = (value: string): Pattern => remember(this.paths, value, () => pathPattern(value));
+  readonly requestPrincipal = (value: string): RequestPrincipal =>
+    remember(this.principals, value, () => requestPrincipalOf(value));
 }
 
 const CLAIM_ALIASES: ReadonlyMap<string, string> = /* @__PURE__ */ new Map([
@@ -42,7 +54,7 @@ const CLAIM_ALIASES: ReadonlyMap<string, string> = /* @__PURE__ */ new Map([
 ]);
 
 /** The rules of a policy, ready to match. */
-export function compilePolicy(policy: Policy, settings: Settings): PolicyRule[] {
+export function compilePolicy(policy: Policy, settings: Settings, shared: SharedValues): PolicyRule[] {
   return (policy.spec.rules ?? []).map(({ from = [], to = [], when = [] }, index) => {
     const source = { resource: policy, path: ['spec', 'rules', index] };
     const read = (
@@ -52,7 +64,7 @@ export function compilePolicy(policy: Policy, settings: Settings): PolicyRule[] 
       notValues: readonly string[] = [],
     ) =>
       values.length + notValues.length > 0
-        ? [toCondition(field, key, values, notValues, { source, settings })]
+        ? [toCondition(field, key, values, notValues, { source, settings, shared })]
         : [];
     const sources = from.map(({ source: given = {} }) => [
       ...read('principals', 'source.principal', given.principals, given.notPrincipals),
@@ -106,7 +118,7 @@ function toCondition(
   key: string,
   values: readonly string[],
   notValues: readonly string[],
-  { source, settings }: Scope,
+  { source, settings, shared }: Scope,
 ): Condition {
   const lists = <Value>(read: (value: string) => Value | readonly Value[]) => ({
     field,
@@ -121,7 +133,7 @@ function toCondition(
   const { trustDomains } = settings;
   switch (key) {
     case ':path':
-      return { on: 'path', ...lists(pathPattern) };
+      return { on: 'path', ...lists(shared.path) };
     case ':method':
       return { on: 'method', ...lists(valuePattern) };
     case ':authority':
@@ -142,7 +154,7 @@ function toCondition(
         ...lists((value) => (trustDomains.includes(value) ? trustDomains : [value]).map(trustDomainPattern)),
       };
     case 'request.auth.principal':
-      return { on: 'requestPrincipal', ...lists(requestPrincipalOf) };
+      return { on: 'requestPrincipal', ...lists(shared.requestPrincipal) };
     case 'source.ip':
     case 'remote.ip': {
       const blocks = lists((block) => addressPattern(block) ?? []);
@@ -188,9 +200,8 @@ function principalPattern(value: string): Pattern {
 
 /** The callers of a namespace. A star works anywhere in its name. */
 export function namespacePattern(value: string): Pattern {
-  const regex = `.*/ns/${value.split('*').map(escapeRegex).join('.*')}/.*`;
   return {
-    ...regexPattern(regex, value),
+    ...globPattern(`*/ns/${value}/*`.split('*'), value),
     hints: [`cluster.local/ns/${value.replaceAll('*', 'x')}/sa/caller`],
   };
 }
@@ -199,7 +210,8 @@ function accountPattern(value: string, ownNamespace: string): Pattern {
   const slash = value.indexOf('/');
   const [namespace, account] = [slash < 0 ? ownNamespace : value.slice(0, slash), value.slice(slash + 1)];
   const regex = `.+/ns/${escapeRegex(namespace)}/(?:.+/)?sa/${escapeRegex(account)}(?:/.+)?`;
-  return { ...regexPattern(regex, value), hints: [`cluster.local/ns/${namespace}/sa/${account}`] };
+  const hints = [`cluster.local/ns/${namespace}/sa/${account}`];
+  return { ...compiledIfNear(regex, value, [`/ns/${namespace}/`, `sa/${account}`]), hints };
 }
 
 /** The callers of a trust domain. */
@@ -207,8 +219,15 @@ export function trustDomainPattern(value: string): Pattern {
   const star = value.indexOf('*');
   const hints = [`${value.replace('*', 'x')}/ns/other/sa/caller`];
   if (star < 0) return { ...formPattern({ form: 'prefix', text: `${value}/` }, value), hints };
-  const regex = `${escapeRegex(value.slice(0, star))}[^/]*${escapeRegex(value.slice(star + 1))}/.*`;
-  return { ...regexPattern(regex, value), hints };
+  const [before, after] = [value.slice(0, star), value.slice(star + 1)];
+  const regex = `${escapeRegex(before)}[^/]*${escapeRegex(after)}/.*`;
+  return { ...compiledIfNear(regex, value, [before, `${after}/`]), hints };
+}
+
+/** A policy can list thousands of callers, so an expression is compiled only for a text that has its plain parts. */
+function compiledIfNear(regex: string, source: string, parts: readonly string[]): Pattern {
+  const pattern = regexPattern(regex, source);
+  return { ...pattern, test: (text) => parts.every((part) => text.includes(part)) && pattern.test(text) };
 }
 
 function requestPrincipalOf(source: string): RequestPrincipal {

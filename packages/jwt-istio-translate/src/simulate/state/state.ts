@@ -7,7 +7,6 @@ import {
   fail,
   groupOf,
   type KindFilter,
-  limitExceeded,
   remember,
   type Selection,
   selectObjects,
@@ -22,6 +21,7 @@ import { Inventory } from '../model/inventory.js';
 import { Model } from '../model/model.js';
 import { isOfType, type Resource } from '../model/resource.js';
 import { type Deployment, deployApiRules } from './api-rules.js';
+import { findExcess } from './excess.js';
 import { CLUSTER_OPTIONS, type ClusterOptions } from './options.js';
 import { Reader } from './reader.js';
 import { objectsOfFunction } from './stand-ins.js';
@@ -112,7 +112,7 @@ export function readState(
     reader,
   );
   const state = stateOf(new Inventory([...resources, ...added]), isComplete, options, deployments);
-  const excess = findPathExcess(state.model.inventory, limits);
+  const excess = findExcess(state.model.inventory, limits);
   if (excess) return fail([excess]);
   return succeed(state, selected.diagnostics);
 }
@@ -163,21 +163,4 @@ export function stateOf(
           kind === ref.kind && name === ref.name && namespace === ref.namespace,
       ),
   };
-}
-
-/** Each rule's policies exclude the paths of all earlier rules, so these grow with the square of the rules. */
-export function findPathExcess(
-  { own }: Inventory,
-  limits: SimulationLimits,
-): Diagnostic<StateCode> | undefined {
-  let count = 0;
-  for (const { spec } of own.filter((resource) =>
-    isOfType(resource, 'security.istio.io/AuthorizationPolicy'),
-  ))
-    for (const { to = [] } of spec.rules ?? [])
-      for (const { operation } of to)
-        count += (operation?.paths?.length ?? 0) + (operation?.notPaths?.length ?? 0);
-  return count > limits.maxPolicyPaths
-    ? limitExceeded('The number of paths in policies', 'maxPolicyPaths', limits)
-    : undefined;
 }

@@ -6,16 +6,10 @@ import type { GeneratedObject } from '../../istio/resources.js';
 import type { Exposure } from '../../translate/exposure/exposure.js';
 import type { SimulationLimits } from '../limits.js';
 import { Inventory } from '../model/inventory.js';
+import { findExcess } from './excess.js';
 import type { ClusterOptions } from './options.js';
 import { Reader } from './reader.js';
-import {
-  findPathExcess,
-  readResources,
-  type State,
-  type StateCode,
-  selectMeshObjects,
-  stateOf,
-} from './state.js';
+import { readResources, type State, type StateCode, selectMeshObjects, stateOf } from './state.js';
 
 /** One form of an APIRule, with the objects that serve it. */
 export interface Version {
@@ -59,7 +53,7 @@ export function readTrials(
       inventory,
       without,
     });
-    const excess = findPathExcess(own, limits);
+    const excess = findExcess(own, limits);
     if (excess) return fail([excess]);
     states.push(
       stateOf(own, selected.value.isComplete, options, [
