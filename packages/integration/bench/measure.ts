@@ -102,11 +102,13 @@ export function againstJsonCost<T>(
 async function retainedBytes(work: () => unknown, copies: number): Promise<number> {
   if (!globalThis.gc) throw new Error('Run with --expose-gc.');
   const kept = [];
-  globalThis.gc();
-  const before = process.memoryUsage().heapUsed;
   for (let copy = 0; copy < copies; copy++) kept.push(await work());
   globalThis.gc();
-  return Math.max((process.memoryUsage().heapUsed - before) / kept.length, NOISE_BYTES);
+  const held = process.memoryUsage().heapUsed;
+  // The first stays, with whatever all calls share.
+  kept.length = 1;
+  globalThis.gc();
+  return Math.max((held - process.memoryUsage().heapUsed) / (copies - kept.length), NOISE_BYTES);
 }
 
 /** Growth in time and memory from 1,000 to 10,000 objects. `prepare` builds the input and returns the work. */

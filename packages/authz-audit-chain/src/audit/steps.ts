@@ -17,6 +17,8 @@ interface StepPlace {
   readonly level: number;
   readonly decisionAt: number;
   readonly reasonAt: number;
+  /** The reason that it gave last. Most never change, and records that share one take less memory. */
+  reason: string;
 }
 
 /** The steps among annotations of certain names, from the highest level down. */
@@ -55,7 +57,13 @@ export class StepKeys {
       const stem = name.slice(0, -'-decision'.length);
       const key = stem.slice(this.domains[domain].length + 1);
       const level = Number(/^\d+(?=-)/.exec(key)?.[0] ?? Infinity);
-      layout[domain].push({ key, level, decisionAt, reasonAt: places.get(`${stem}-reason`) ?? -1 });
+      layout[domain].push({
+        key,
+        level,
+        decisionAt,
+        reasonAt: places.get(`${stem}-reason`) ?? -1,
+        reason: '',
+      });
     }
     for (const domain of DOMAINS) layout[domain].sort((a, b) => b.level - a.level || 0);
     return layout;
@@ -123,7 +131,9 @@ function nestSteps(
     if (!isDecision(decision)) continue;
     if (++count > maxSteps) return undefined;
     const isLast = place.level < level;
-    const step = readStep(place.key, decision, textAt(place.reasonAt), (isLast && chain) || []);
+    const reason = textAt(place.reasonAt);
+    if (reason !== place.reason) place.reason = reason;
+    const step = readStep(place.key, decision, place.reason, (isLast && chain) || []);
     if (place.level === Infinity) beside = withSibling(beside ?? [], step);
     else chain = isLast || !chain ? [step] : withSibling(chain, step);
     level = place.level;

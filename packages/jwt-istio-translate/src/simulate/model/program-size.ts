@@ -6,7 +6,7 @@ const WIDE_CLASS = 4000;
 
 /** A flag group and an empty quotation are no atoms, so a repetition after one applies to what came before. */
 const TOKENS =
-  /(\(\?[a-zA-Z-]*\)|\\Q\\E)|\\Q.*?(?:\\E|$)|\\[pPx]\{[^}]*\}?|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]?|\{(\d+)(?:,(\d*))?\}|./gs;
+  /(\(\?[a-zA-Z-]*\)|\\Q\\E)|\\Q.*?(?:\\E|$)|\\[pPx]\{[^}]*\}?|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]?|\{(\d+)(?:,(\d*))?\}|[\w/-]+|./gs;
 
 /** An upper bound on the instructions of an RE2 expression, known without compiling it. */
 export function estimateInstructions(regex: string): number {
@@ -22,8 +22,9 @@ export function estimateInstructions(regex: string): number {
       last = size - (outer.pop() ?? size) + 2;
       size += 2;
     } else {
-      const own = token.startsWith('\\Q') ? token.length : '*|'.includes(token) ? 2 : 1;
-      [size, last] = [size + own, '?*+'.includes(token) ? last + own : own];
+      const isText = token.startsWith('\\Q') || !'\\['.includes(token[0] ?? '');
+      const own = '*|'.includes(token) ? 2 : isText ? token.length : 1;
+      [size, last] = [size + own, '?*+'.includes(token) ? last + own : 1];
     }
   }
   return size;

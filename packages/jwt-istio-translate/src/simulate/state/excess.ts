@@ -1,44 +1,65 @@
 import type { Diagnostic } from '@pureplane/core';
-import { isRecord, limitExceeded } from '@pureplane/core/internal';
-import { groupBy } from '../../collections.js';
+import { isRecord, limitExceeded, remember } from '@pureplane/core/internal';
 import { isTemplate } from '../../istio/text-forms.js';
 import type { SimulationLimits } from '../limits.js';
 import type { Inventory } from '../model/inventory.js';
 import { patternSize } from '../model/program-size.js';
 import { isOfType, type Resource } from '../model/resource.js';
 
-/** The kinds that have regular expressions, and the fields that can hold one. */
-const ROUTING_KIND = /\/(?:VirtualService|HTTPRoute|Rule)$/;
-const EXPRESSION_FIELDS = ['regex', 'match', 'url', 'value'];
+/** The fields of a route that can hold a regular expression. */
+const EXPRESSION_FIELDS = /* @__PURE__ */ new Set(['regex', 'match', 'url', 'value']);
 
 /** The first limit that some objects pass. They are then too costly to send a request through. */
 export function findExcess(
   { own }: Inventory,
   limits: SimulationLimits,
 ): Diagnostic<'limit-exceeded'> | undefined {
-  // Each rule's policies exclude the paths of all earlier rules, so these grow with the square of the rules.
-  if (own.flatMap(pathListsOf).reduce((sum, { length }) => sum + length, 0) > limits.maxPolicyPaths)
-    return limitExceeded('The number of paths in policies', 'maxPolicyPaths', limits);
-  for (const [{ ref }, resources] of groupBy(own, (resource) => resource.origin ?? resource)) {
-    const expressions = [...new Set(resources.flatMap(pathListsOf).flat())].filter(isTemplate);
-    for (const { type, spec } of resources) if (ROUTING_KIND.test(type)) collect(spec, '', expressions);
-    if (patternSize(expressions) > limits.maxPatternSize) {
+  const sizes = new Map<string, number>();
+  const totals = new Map<Resource, number>();
+  /** The policies of an APIRule repeat its templates, which are compiled once. */
+  const templates = new Map<string, Resource>();
+  let paths = 0;
+  for (const resource of own) {
+    const owner = resource.origin ?? resource;
+    let total = totals.get(owner) ?? 0;
+    const count = (text: string): void => {
+      total += remember(sizes, text, () => patternSize([text]));
+    };
+    if (isOfType(resource, 'security.istio.io/AuthorizationPolicy')) {
+      const countPaths = (list: readonly string[] = []): void => {
+        paths += list.length;
+        for (const path of list) {
+          if (!isTemplate(path) || templates.get(path) === owner) continue;
+          templates.set(path, owner);
+          count(path);
+        }
+      };
+      for (const { to = [] } of resource.spec.rules ?? [])
+        for (const { operation } of to) {
+          countPaths(operation?.paths);
+          countPaths(operation?.notPaths);
+        }
+    } else if (/\/(?:VirtualService|HTTPRoute|Rule)$/.test(resource.type)) {
+      visitExpressions(resource.spec, count);
+    } else continue;
+    // Each rule's policies exclude the paths of all earlier rules, so these grow with the square of the rules.
+    if (paths > limits.maxPolicyPaths)
+      return limitExceeded('The number of paths in policies', 'maxPolicyPaths', limits);
+    if (total > limits.maxPatternSize) {
       const what = 'The size of the regular expressions and path templates';
-      return { ...limitExceeded(what, 'maxPatternSize', limits, ['spec']), object: ref };
+      return { ...limitExceeded(what, 'maxPatternSize', limits, ['spec']), object: owner.ref };
     }
+    totals.set(owner, total);
   }
   return undefined;
 }
 
-function pathListsOf(resource: Resource): (readonly string[])[] {
-  if (!isOfType(resource, 'security.istio.io/AuthorizationPolicy')) return [];
-  return (resource.spec.rules ?? []).flatMap(({ to = [] }) =>
-    to.flatMap(({ operation }) => [operation?.paths ?? [], operation?.notPaths ?? []]),
-  );
-}
-
-function collect(value: unknown, field: string, expressions: string[]): void {
-  if (Array.isArray(value)) for (const item of value) collect(item, '', expressions);
-  else if (isRecord(value)) for (const key in value) collect(value[key], key, expressions);
-  else if (typeof value === 'string' && EXPRESSION_FIELDS.includes(field)) expressions.push(value);
+function visitExpressions(value: unknown, visit: (expression: string) => void): void {
+  if (Array.isArray(value)) for (const item of value) visitExpressions(item, visit);
+  else if (isRecord(value))
+    for (const field in value) {
+      const member = value[field];
+      if (typeof member !== 'string') visitExpressions(member, visit);
+      else if (EXPRESSION_FIELDS.has(field)) visit(member);
+    }
 }
