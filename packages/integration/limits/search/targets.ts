@@ -47,13 +47,13 @@ const joined = (parts: unknown[]): string => parts.flat(9).join('');
 export const TARGETS: Record<string, Target> = {
   parseManifests: {
     samples: YAML,
-    ceiling: [400, 700],
+    ceiling: [300, 600],
     call: (parts: unknown[]) => parseManifests(joined(parts)),
   },
-  parseApiRule: { samples: API_RULES, ceiling: [20, 10], call: (input) => apiRules.parseApiRule(input) },
+  parseApiRule: { samples: API_RULES, ceiling: [10, 10], call: (input) => apiRules.parseApiRule(input) },
   handleConversionReview: {
     samples: API_RULES.map((apiRule) => [apiRule]),
-    ceiling: [20, 15],
+    ceiling: [10, 10],
     call: (listed) =>
       ['v1beta1', 'v2'].map((version) =>
         apiRules.handleConversionReview({
@@ -63,7 +63,7 @@ export const TARGETS: Record<string, Target> = {
   },
   'the admission reviews': {
     samples: API_RULES,
-    ceiling: [400, 10],
+    ceiling: [60, 10],
     call: (object) => {
       const review = { request: { uid: 'u', operation: 'UPDATE', object, oldObject: makeApiRule('v2') } };
       return [apiRules.handleMutatingReview(review), apiRules.handleValidatingReview(review)];
@@ -71,27 +71,27 @@ export const TARGETS: Record<string, Target> = {
   },
   validateApiRule: {
     samples: API_RULES,
-    ceiling: [400, 40],
+    ceiling: [60, 30],
     call: (input) => apiRules.validateApiRule(input, { objects }),
   },
   migrateApiRule: {
     samples: [...API_RULES, ...OVERLAPPING].filter(({ apiVersion }) => apiVersion.endsWith('v1beta1')),
-    ceiling: [500, 20],
+    ceiling: [100, 10],
     call: (input) => apiRules.migrateApiRule(input, migration),
   },
   translateApiRule: {
     samples: API_RULES,
-    ceiling: [1000, 120],
+    ceiling: [300, 100],
     call: (input) => translateApiRule(input, { objects, emulate: '3.10' }),
   },
   planApiRule: {
     samples: API_RULES,
-    ceiling: [1000, 120],
+    ceiling: [100, 60],
     call: (input) => planApiRule(input, { objects, now }),
   },
   'planApiRule of rules that overlap': {
     samples: OVERLAPPING.map((apiRule) => ({ apiRule, workload: WORKLOAD })),
-    ceiling: [1000, 400],
+    ceiling: [100, 150],
     call: ({ apiRule, workload }: { apiRule: object; workload: [] }) =>
       planApiRule(apiRule, { objects: [makeGateway(), ...workload], now, jwtHandler: 'istio' }),
   },
@@ -100,7 +100,7 @@ export const TARGETS: Record<string, Target> = {
       { own: API_RULES[0], other: OVERLAPPING[1] },
       { own: OVERLAPPING[0], other: API_RULES[0] },
     ],
-    ceiling: [1000, 400],
+    ceiling: [100, 120],
     call: ({ own, other }: { own: object; other: object }) => {
       const neighbour = { ...other, metadata: { name: 'other', namespace: 'demo' } };
       const theirs = translateApiRule(neighbour, { objects, jwtHandler: 'istio' });
@@ -110,17 +110,17 @@ export const TARGETS: Record<string, Target> = {
   },
   migrateText: {
     samples: API_RULES.slice(1),
-    ceiling: [2000, 30],
+    ceiling: [250, 20],
     call: (input) => migrateText(JSON.stringify(input), migration),
   },
   checkJwks: {
     samples: [{ keys: [{ kty: 'RSA', kid: 'a§', n: 'AQAB§', e: 'AQAB', key_ops: ['a§'] }] }],
-    ceiling: [200, 30],
+    ceiling: [10, 10],
     call: (jwks) => checkJwks(jwks),
   },
   'createMesh and send': {
     samples: states.map((given) => ({ given, request: REQUEST })),
-    ceiling: [400, 10],
+    ceiling: [100, 10],
     call: ({ given, request }: { given: []; request: typeof REQUEST }) => {
       const mesh = createMesh([...objects, ...given], { now });
       return mesh.ok ? mesh.value.send(request) : mesh;
@@ -128,17 +128,17 @@ export const TARGETS: Record<string, Target> = {
   },
   compareAccess: {
     samples: states,
-    ceiling: [3000, 30],
+    ceiling: [2000, 10],
     call: (given: []) => compareAccess(objects, [...objects, ...given], { limits }),
   },
   listAccess: {
     samples: states,
-    ceiling: [3000, 30],
+    ceiling: [2000, 10],
     call: (given: []) => listAccess([...objects, ...given], { limits }),
   },
   'createRbacAuthorizer and its questions': {
     samples: [{ policy: RBAC, question: QUESTION }],
-    ceiling: [50, 30],
+    ceiling: [15, 15],
     call: ({ policy, question }: { policy: []; question: typeof QUESTION }) => {
       const created = authz.createRbacAuthorizer(policy);
       if (!created.ok) return created;
@@ -153,7 +153,7 @@ export const TARGETS: Record<string, Target> = {
   },
   'compareRbac and findEscalationPaths': {
     samples: [RBAC],
-    ceiling: [200, 100],
+    ceiling: [100, 80],
     call: (policy: []) => {
       const created = authz.createRbacAuthorizer(policy);
       return [authz.compareRbac([], policy), created.ok && authz.findEscalationPaths(unwrap(created))];
@@ -161,7 +161,7 @@ export const TARGETS: Record<string, Target> = {
   },
   'checkRbacWrite and authorizeRequest': {
     samples: [{ policy: RBAC, write: WRITE }],
-    ceiling: [200, 100],
+    ceiling: [50, 15],
     call: ({ policy, write }: { policy: []; write: typeof WRITE }) => {
       const rbac = authz.createRbacAuthorizer(policy);
       const workspace = makeWorkspace({ cluster: write.cluster, admins: ['ada0'], members: ['bob0'] });
@@ -174,7 +174,7 @@ export const TARGETS: Record<string, Target> = {
   },
   'parseAuditLog, replayAuditLog and draftRoles': {
     samples: [{ policy: RBAC, events: [EVENT] }],
-    ceiling: [200, 100],
+    ceiling: [15, 15],
     call: ({ policy, events }: { policy: []; events: object[] }) => {
       const records = authz.parseAuditLog(events.map((event) => JSON.stringify(event)).join('\n'));
       const rbac = authz.createRbacAuthorizer(policy);
@@ -184,7 +184,7 @@ export const TARGETS: Record<string, Target> = {
   },
   'planCredentialsUpdate and planCredentialsMigration': {
     samples: [CREDENTIALS],
-    ceiling: [400, 100],
+    ceiling: [1000, 100],
     call: (given: typeof CREDENTIALS) => {
       const credentialsJson = JSON.stringify(given);
       const update = credentials.planCredentialsUpdate(instance, {
@@ -202,7 +202,7 @@ export const TARGETS: Record<string, Target> = {
   },
   convertServices: {
     samples: [[{ name: 'db§', label: 'sql§', tags: ['a§'], credentials: CREDENTIALS }]],
-    ceiling: [400, 40],
+    ceiling: [300, 40],
     call: (services) => {
       const read = vcap.parseServices(JSON.stringify({ sql: services }));
       const forms = ['dotenv', 'tree', 'secrets'] as const;
@@ -211,12 +211,12 @@ export const TARGETS: Record<string, Target> = {
   },
   projectCredentials: {
     samples: [CREDENTIALS],
-    ceiling: [200, 20],
+    ceiling: [200, 10],
     call: (credentials) => vcap.projectCredentials(JSON.stringify(credentials), { descriptor: true }),
   },
   'buildVcapServices and parseServices': {
     samples: [[makeBinding({ name: 'db§', credentials: CREDENTIALS, tags: ['sql§'] })]],
-    ceiling: [200, 30],
+    ceiling: [150, 15],
     call: (bindings) => {
       const built = vcap.buildVcapServices(bindings, { platform: 'cf' });
       return built.ok ? [built, vcap.parseServices(built.value.text)] : built;
@@ -233,7 +233,7 @@ export const TARGETS: Record<string, Target> = {
         relationships: { space: { data: { guid: 's' } } },
       },
     ],
-    ceiling: [400, 20],
+    ceiling: [300, 10],
     call: (body) => vcap.parseInstanceCreate(JSON.stringify(body)),
   },
 };
