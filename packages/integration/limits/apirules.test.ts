@@ -172,6 +172,20 @@ it.each(['notNamespaces', 'notServiceAccounts', 'notTrustDomains'])(
   },
 );
 
+it('does not follow a route to thousands of destinations', async () => {
+  const route = times(10_000, () => ({ destination: { host: 'shop' }, weight: 1 }));
+  const match = times(10_000, (index) => ({ uri: { exact: `/${index}` } }));
+  const service = {
+    apiVersion: 'networking.istio.io/v1',
+    kind: 'VirtualService',
+    metadata: { name: 'crowd', namespace: 'demo' },
+    spec: { hosts: ['shop.example.com'], gateways: ['kyma-system/kyma-gateway'], http: [{ match, route }] },
+  };
+  const mesh = unwrap(createMesh([...objects, service], { now }));
+  const { status, reason } = await mesh.send({ method: 'GET', host: 'shop.example.com', path: '/7' });
+  expect([status, reason]).toEqual([null, expect.stringContaining('more than 32 destinations')]);
+});
+
 it('lists what thousands of policies allow, as far as the limit goes', () => {
   const result = listAccess([...objects, COSTLY_API_RULES['the most policies'][1]()]);
   expect([outcomeOf(result), result.value.exhaustive]).toEqual(['maxCases', false]);

@@ -227,6 +227,7 @@ export class RequestSpace {
         places.push(prefix && 'header' in location ? { ...location, prefix } : location);
       } else if ('query' in location)
         request.path += `${request.path === path ? '?' : '&'}${location.query}=${sample}`;
+      else if ('header' in location) setOwn(request.headers, location.header, sample);
       else request = withToken(request, location, sample);
     }
     const [location, ...alsoAt] =

@@ -40,6 +40,9 @@ export interface RouteContext {
   readonly labels: Labels | undefined;
 }
 
+/** Each destination is followed to its end, and an answer can hold the request that each gets. Gateway API allows 16. */
+const MAX_DESTINATIONS = 32;
+
 const SECONDS_PER_UNIT: Readonly<Record<string, number>> = { h: 3600, m: 60, s: 1, ms: 0.001 };
 
 /** `namespace/name` of each Gateway in a list of a VirtualService's, or `mesh`. */
@@ -69,9 +72,17 @@ export function matchesBareClaim({ spec }: VirtualService): boolean {
 export function virtualServiceRoutes(resource: VirtualService, context: RouteContext): Route[] {
   return (resource.spec.http ?? []).flatMap((http, index) => {
     const source = { resource, path: ['spec', 'http', index] };
+    const isCrowded = (http.route?.length ?? 0) > MAX_DESTINATIONS;
+    const actionAt = actionOf(isCrowded ? { ...http, route: [] } : http, resource.namespace);
+    const doubts = doubtsOf(resource, index);
+    if (isCrowded)
+      doubts.unshift({
+        unknown: `a route of ${formatRef(resource.ref)} with more than ${MAX_DESTINATIONS} destinations`,
+        source,
+      });
+    const unread = resource.unread.filter((path) => path[1] === 'http' && path[2] === index);
     return (http.match?.length ? http.match : [{}]).flatMap((match: Match, position) => {
       if (!isForProxy(match, resource, context)) return [];
-      const unread = resource.unread.filter((path) => path[1] === 'http' && path[2] === index);
       const conditions = [
         ...conditionsOf(match, source, context),
         ...unread
@@ -88,8 +99,8 @@ export function virtualServiceRoutes(resource: VirtualService, context: RouteCon
         path: uri && pathOf(uri, match.ignoreUriCase),
         conditions,
         isCatchAll: takesAll && conditions.length === 0,
-        action: actionOf(http, uri, resource.namespace),
-        doubts: doubtsOf(resource, index),
+        action: actionAt(uri),
+        doubts,
       };
     });
   });
@@ -165,31 +176,33 @@ function changesOf(given: NonNullable<Http['headers']>['request'] = {}) {
   );
 }
 
-function actionOf(http: Http, uri: StringMatch | undefined, namespace: string): RouteAction {
+/** What a route does, given what it matched. Its matches share all but the rewrite. */
+function actionOf(http: Http, namespace: string): (uri: StringMatch | undefined) => RouteAction {
   const { redirect, directResponse, rewrite = {}, route = [] } = http;
   const [request, response] = [changesOf(http.headers?.request), changesOf(http.headers?.response)];
   // Envoy replaces what the route matched, which for an exact path or an expression is all of it.
-  const replacing = (text: string | undefined): PathRewrite | undefined =>
+  const replacing = (text: string | undefined, uri: StringMatch | undefined): PathRewrite | undefined =>
     text ? { text, length: uri === undefined ? 1 : uri.prefix?.length } : undefined;
   if (redirect) {
     const { redirectCode, scheme, authority, port, derivePort, prefixRewrite } = redirect;
-    const path =
-      replacing(prefixRewrite) ?? (redirect.uri ? { text: redirect.uri, length: undefined } : undefined);
+    const whole = redirect.uri ? { text: redirect.uri, length: undefined } : undefined;
     const derived = derivePort === 'FROM_REQUEST_PORT' ? 'listener' : undefined;
-    return {
+    return (uri) => ({
       type: 'redirect',
       response,
-      redirect: { status: redirectCode || 301, scheme, authority, port: port || derived, path },
-    };
+      redirect: {
+        status: redirectCode || 301,
+        scheme,
+        authority,
+        port: port || derived,
+        path: replacing(prefixRewrite, uri) ?? whole,
+      },
+    });
   }
   if (directResponse) {
     const { status = 200, body: { string, bytes = '' } = {} } = directResponse;
-    return {
-      type: 'respond',
-      status,
-      response,
-      body: string ?? decodeUtf8(decodeBase64(bytes) ?? new Uint8Array()) ?? '',
-    };
+    const body = string ?? decodeUtf8(decodeBase64(bytes) ?? new Uint8Array()) ?? '';
+    return () => ({ type: 'respond', status, response, body });
   }
   const isSole = route.length === 1;
   const backends = route.flatMap(({ destination = {}, weight = 0, headers }): Backend | [] => {
@@ -206,13 +219,14 @@ function actionOf(http: Http, uri: StringMatch | undefined, namespace: string): 
     };
   });
   const { match: regex = '', rewrite: substitution = '' } = rewrite.uriRegexRewrite ?? {};
-  return {
+  const cors = http.corsPolicy && corsOf(http.corsPolicy);
+  return (uri) => ({
     type: 'forward',
     backends,
-    rewrite: rewrite.uriRegexRewrite ? { regex, substitution } : replacing(rewrite.uri),
-    cors: http.corsPolicy && corsOf(http.corsPolicy),
+    rewrite: rewrite.uriRegexRewrite ? { regex, substitution } : replacing(rewrite.uri, uri),
+    cors,
     missing: 503,
-  };
+  });
 }
 
 function corsOf(policy: NonNullable<Http['corsPolicy']>): Cors {
