@@ -184,6 +184,7 @@ it('does not follow a route to thousands of destinations', async () => {
   const mesh = unwrap(createMesh([...objects, service], { now }));
   const { status, reason } = await mesh.send({ method: 'GET', host: 'shop.example.com', path: '/7' });
   expect([status, reason]).toEqual([null, expect.stringContaining('more than 32 destinations')]);
+  expect(unwrap(listAccess([...objects, service])).exhaustive).toBe(false);
 });
 
 it('lists what thousands of policies allow, as far as the limit goes', () => {

@@ -68,3 +68,54 @@ it('does not claim to be exhaustive with client credentials', () => {
     diagnostics: [{ message: expect.stringContaining('client credentials') }],
   });
 });
+
+it('does not pass over a change behind a route with too many destinations', () => {
+  const crowded = (objects) =>
+    objects.map((object) => {
+      if (object.kind !== 'VirtualService') return object;
+      const http = object.spec.http.map((each) => ({
+        ...each,
+        route: Array(33).fill({ ...each.route[0], weight: 1 }),
+      }));
+      return { ...object, spec: { ...object.spec, http } };
+    });
+  const { exhaustive, unjudged } = unwrap(compareAccess(crowded(allowing()), crowded(allowing({}))));
+  expect([exhaustive, unjudged]).toMatchObject([
+    false,
+    [{ reason: expect.stringContaining('more than 32 destinations'), hosts: [HOST] }],
+  ]);
+});
+
+it('still tries some paths where a host has too many to tell apart', () => {
+  const paths = Array.from({ length: 100 }, (_, index) => `/p${index}`);
+  const { changes, exhaustive } = unwrap(
+    compareAccess(allowing(to({ paths })), allowing({}), { limits: { maxPatternSize: 2000 } }),
+  );
+  expect([exhaustive, changes.some(({ kind, host }) => kind === 'wider' && host === HOST)]).toEqual([
+    false,
+    true,
+  ]);
+});
+
+it('takes neither a header’s value nor an expression that is never compiled for a large pattern', () => {
+  const route = {
+    apiVersion: 'gateway.networking.k8s.io/v1',
+    kind: 'HTTPRoute',
+    metadata: { name: 'ids', namespace: 'demo' },
+    spec: {
+      rules: [
+        {
+          matches: [
+            {
+              headers: [
+                { name: 'a', value: 'a{999}'.repeat(9) },
+                { name: 'b', type: 'RegularExpression', value: 'a{1000000}' },
+              ],
+            },
+          ],
+        },
+      ],
+    },
+  };
+  expect(compareAccess(plain, [...plain, route], { limits: { maxPatternSize: 2000 } }).ok).toBe(true);
+});

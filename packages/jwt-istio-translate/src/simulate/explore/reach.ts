@@ -9,7 +9,7 @@ import type { PolicyRule } from '../model/policies.js';
 import type { Envoy } from '../model/proxies.js';
 import type { Resource } from '../model/resource.js';
 import { isOfType } from '../model/resource.js';
-import type { Route } from '../model/routes.js';
+import { MAX_DESTINATIONS, type Route } from '../model/routes.js';
 import type { Unknown } from '../model/truth.js';
 import { doubtsAboutHost, doubtsAboutProxy } from '../model/unread.js';
 import { gatewaysOf, virtualServiceRoutes } from '../model/virtual-services.js';
@@ -109,9 +109,10 @@ export class Reach {
         servers.map(({ protocol, needsCertificate }) => `${protocol} ${needsCertificate}`),
       );
       const routes = virtualHost?.table.routes ?? [];
-      const shape = routes.map(({ source, action }) => [
+      const shape = routes.map(({ source, action }, index) => [
         source.path,
-        action.type === 'forward' && action.backends.map((to) => to.host),
+        // The matches of one route share its destinations.
+        action.type === 'forward' && !sharesBackends(routes, index) && action.backends.map((to) => to.host),
       ]);
       this.describe(
         [nameOfGateway(workload), port, isTls, kinds, virtualHost?.redirectsToHttps, shape],
@@ -126,10 +127,14 @@ export class Reach {
   private follow(routes: readonly Route[], via: readonly Route[]): void {
     this.stops.push({ via, routes });
     this.mark(...distinct(routes.map(({ source }) => source.resource)));
-    for (const route of routes) {
+    for (const [index, route] of routes.entries()) {
       if (route.action.type !== 'forward') continue;
-      const onward = route.action.rewrite ? [...via, route] : via;
-      for (const { host, subset, authority } of route.action.backends)
+      const { backends, rewrite } = route.action;
+      // No request is followed past too many destinations, but a change behind them must still be seen.
+      const rewrites = rewrite && backends.length <= MAX_DESTINATIONS;
+      if (!rewrites && sharesBackends(routes, index)) continue;
+      const onward = rewrites ? [...via, route] : via;
+      for (const { host, subset, authority } of backends)
         if (host !== undefined) this.deliver(host, subset, onward, authority);
     }
   }
@@ -221,6 +226,11 @@ export class Reach {
     // Routes can lead in a circle, which no request follows more than twice.
     return via.length <= 2 && this.visited.size < this.visited.add(key).size;
   }
+}
+
+function sharesBackends(routes: readonly Route[], index: number): boolean {
+  const [before, own] = [routes[index - 1]?.action, routes[index]?.action];
+  return before?.type === 'forward' && own?.type === 'forward' && before.backends === own.backends;
 }
 
 /** Whether a rule takes no caller but some principals, which are given by the keys of their patterns. */

@@ -2,7 +2,7 @@ import { quote, remember } from '@pureplane/core/internal';
 import { distinct } from '../../collections.js';
 import type { SimulationLimits } from '../limits.js';
 import type { Pattern } from '../model/pattern.js';
-import { patternSize } from '../model/program-size.js';
+import { programSize } from '../model/program-size.js';
 import { decodePath } from '../oathkeeper/oathkeeper.js';
 import { type Automaton, buildAutomaton, type Meter, type State } from './automaton.js';
 
@@ -54,6 +54,10 @@ export const ASCII: readonly string[] = /* @__PURE__ */ distinct([
 const STEPS_PER_KEPT_TRACK = 32;
 const PATTERNS_PER_LIMIT = 250;
 const STEPS_PER_INSTRUCTION = 8;
+/** What an automaton takes up beside its program. */
+const SIZE_OF_AUTOMATON = 20;
+
+const sizeOf = (regex = ''): number => SIZE_OF_AUTOMATON + programSize(regex);
 
 /** Equal for dividers that take the same texts. */
 export function keyOfDivider({ pattern, dropped, before }: Divider): string {
@@ -81,20 +85,20 @@ export class Splitter {
   /** The same, with what each text matches. */
   classify(dividers: readonly Divider[], space: Space): Classes {
     if (!this.spend(STEPS_PER_KEPT_TRACK * dividers.length)) return { texts: [], matches: undefined };
-    const unique = distinct(dividers, keyOfDivider);
+    const all = distinct(dividers, keyOfDivider);
     const { maxAutomatonSteps, maxPatternSize } = this.limits;
     const tooLarge = `The patterns exceed the limit maxPatternSize (${maxPatternSize}).`;
-    if (patternSize(new Set(unique.flatMap(({ pattern }) => pattern.regex ?? []))) > maxPatternSize) {
-      this.reportGap(tooLarge);
-      return { texts: [], matches: undefined };
-    }
+    const fits = all.reduce((sum, { pattern }) => sum + sizeOf(pattern.regex), 0) <= maxPatternSize;
+    if (!fits) this.reportGap(tooLarge);
+    // Some of the patterns still give texts worth trying.
+    const unique = fits ? all : firstWithin(all, maxPatternSize / 50);
     this.makeRoom();
     const maxSteps = maxAutomatonSteps * Math.ceil(Math.max(unique.length, 1) / PATTERNS_PER_LIMIT);
     const odd = unique.filter(({ pattern }) => this.automatonOf(pattern.regex) === undefined);
     for (const { pattern } of odd)
       this.reportGap(`The expression ${quote(pattern.source)} has no automaton.`);
     const { texts, matches, isComplete } = this.search(unique, space, maxSteps);
-    if (isComplete && odd.length === 0) return { texts, matches };
+    if (fits && isComplete && odd.length === 0) return { texts, matches };
     if (!isComplete)
       this.reportGap(
         this.isFull ? tooLarge : `The patterns exceed the limit maxAutomatonSteps (${maxAutomatonSteps}).`,
@@ -123,7 +127,7 @@ export class Splitter {
   private automatonOf(regex: string | undefined): Automaton | undefined {
     if (regex === undefined) return undefined;
     return remember(this.automata, regex, () => {
-      this.spend(STEPS_PER_INSTRUCTION * patternSize([regex]));
+      this.spend(STEPS_PER_INSTRUCTION * sizeOf(regex));
       return { automaton: buildAutomaton(regex, this.meter) };
     }).automaton;
   }
@@ -182,6 +186,14 @@ export class Splitter {
     }
     return found(true);
   }
+}
+
+function firstWithin(dividers: readonly Divider[], room: number): Divider[] {
+  let size = 0;
+  return dividers.filter(({ pattern }) => {
+    size += sizeOf(pattern.regex);
+    return size <= room;
+  });
 }
 
 /** The state that takes a lower-case text in any case, and is then another. */

@@ -8,7 +8,7 @@ import {
   readValueForm,
   type ValueForm,
 } from '../../istio/text-forms.js';
-import { estimateInstructions } from './program-size.js';
+import { isTooLarge, MAX_PROGRAM_SIZE } from './program-size.js';
 import type { Truth } from './truth.js';
 
 /** A set of texts, to test one against. An analysis also needs to find texts inside it and outside it. */
@@ -27,16 +27,12 @@ export interface Pattern {
 /** A pattern that an automaton can be built from. */
 export type RegularPattern = Pattern & { readonly regex: string };
 
-// Envoy refuses programs far smaller than these, which bound the time to compile and to match.
-const MAX_REGEX_LENGTH = 8192;
-const MAX_PROGRAM_SIZE = 32_768;
-
 const SEGMENT_CHARACTERS = "a-zA-Z0-9\\-._~%!$&'()+,;:@=*";
 const TEMPLATE_OPERATORS = { '{*}': `[${SEGMENT_CHARACTERS}]+`, '{**}': `[${SEGMENT_CHARACTERS}/]*` };
 
 /** Compiles a user's expression for linear-time matching, or gives `undefined` if RE2 cannot take it. */
 export function compileRegex(regex: string): RE2JS | undefined {
-  if (regex.length > MAX_REGEX_LENGTH || estimateInstructions(regex) > MAX_PROGRAM_SIZE * 4) return undefined;
+  if (isTooLarge(regex)) return undefined;
   try {
     const compiled = RE2JS.compile(regex);
     return compiled.programSize() > MAX_PROGRAM_SIZE ? undefined : compiled;

@@ -1,5 +1,7 @@
-/** What a compiled expression takes up before its first instruction, in instructions. */
-const OVERHEAD = 100;
+// Envoy refuses programs far smaller than these, which bound the time to compile and to match.
+const MAX_REGEX_LENGTH = 8192;
+/** The most instructions that one expression may compile to. */
+export const MAX_PROGRAM_SIZE = 32_768;
 
 /** A class of Unicode is a long table, and one with a wide range takes milliseconds to fold into both cases. */
 const WIDE_CLASS = 4000;
@@ -30,11 +32,14 @@ export function estimateInstructions(regex: string): number {
   return size;
 }
 
-/** What it costs in time and memory to compile some expressions, in the units of `maxPatternSize`. */
-export function patternSize(regexes: Iterable<string>): number {
-  let size = 0;
-  for (const regex of regexes) size += OVERHEAD + estimateInstructions(regex) + tablesOf(regex);
-  return size;
+/** Whether an expression is not even worth compiling. The estimate errs upwards, so it gets some room. */
+export function isTooLarge(regex: string): boolean {
+  return regex.length > MAX_REGEX_LENGTH || estimateInstructions(regex) > 4 * MAX_PROGRAM_SIZE;
+}
+
+/** What the program of an expression costs in time and memory, in the units of `maxPatternSize`. */
+export function programSize(regex: string): number {
+  return isTooLarge(regex) ? 0 : estimateInstructions(regex) + tablesOf(regex);
 }
 
 function tablesOf(regex: string): number {

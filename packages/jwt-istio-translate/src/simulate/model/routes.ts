@@ -70,6 +70,9 @@ export type RouteAction =
       readonly response: HeaderChanges;
     };
 
+/** Each destination is followed to its end, and an answer can hold the request that each gets. Gateway API allows 16. */
+export const MAX_DESTINATIONS = 32;
+
 /** One way to match a request, and what then happens to it. */
 export interface Route {
   readonly source: Source;

@@ -40,9 +40,6 @@ export interface RouteContext {
   readonly labels: Labels | undefined;
 }
 
-/** Each destination is followed to its end, and an answer can hold the request that each gets. Gateway API allows 16. */
-const MAX_DESTINATIONS = 32;
-
 const SECONDS_PER_UNIT: Readonly<Record<string, number>> = { h: 3600, m: 60, s: 1, ms: 0.001 };
 
 /** `namespace/name` of each Gateway in a list of a VirtualService's, or `mesh`. */
@@ -72,14 +69,8 @@ export function matchesBareClaim({ spec }: VirtualService): boolean {
 export function virtualServiceRoutes(resource: VirtualService, context: RouteContext): Route[] {
   return (resource.spec.http ?? []).flatMap((http, index) => {
     const source = { resource, path: ['spec', 'http', index] };
-    const isCrowded = (http.route?.length ?? 0) > MAX_DESTINATIONS;
-    const actionAt = actionOf(isCrowded ? { ...http, route: [] } : http, resource.namespace);
+    const actionAt = actionOf(http, resource.namespace);
     const doubts = doubtsOf(resource, index);
-    if (isCrowded)
-      doubts.unshift({
-        unknown: `a route of ${formatRef(resource.ref)} with more than ${MAX_DESTINATIONS} destinations`,
-        source,
-      });
     const unread = resource.unread.filter((path) => path[1] === 'http' && path[2] === index);
     return (http.match?.length ? http.match : [{}]).flatMap((match: Match, position) => {
       if (!isForProxy(match, resource, context)) return [];

@@ -1,7 +1,13 @@
 import { formatRef } from '@pureplane/core';
 import { quote } from '@pureplane/core/internal';
 import { distinct, merge } from '../../collections.js';
-import type { Backend, HeaderChanges, Route, RouteTable } from '../model/routes.js';
+import {
+  type Backend,
+  type HeaderChanges,
+  MAX_DESTINATIONS,
+  type Route,
+  type RouteTable,
+} from '../model/routes.js';
 import { and, every, isUnknown } from '../model/truth.js';
 import { type Call, withTarget } from './call.js';
 import { applyCors } from './cors.js';
@@ -84,6 +90,7 @@ export function* followRoute(route: Route, { call, journey, peer }: Facts, forwa
       route.doubts[0] ?? { unknown: `a route of ${formatRef(source.resource.ref)} that has no destination` },
       source,
     );
+  if (backends.length > MAX_DESTINATIONS) return tooManyDestinations(route);
   const total = backends.reduce((sum, { weight }) => sum + weight, 0);
   const branches: Branch[] = [];
   for (const backend of backends) {
@@ -95,6 +102,11 @@ export function* followRoute(route: Route, { call, journey, peer }: Facts, forwa
     branches.push({ outcome, share: backend.weight / total });
   }
   return oneOf(branches, () => `which of ${backends.length} destinations the route picks`, source);
+}
+
+function tooManyDestinations({ source }: Route): Outcome {
+  const unknown = `a route of ${formatRef(source.resource.ref)} with more than ${MAX_DESTINATIONS} destinations`;
+  return undetermined({ unknown }, source);
 }
 
 function withResponse(
@@ -114,6 +126,7 @@ function withResponse(
 /** A refusal by one of a proxy's filters gets the response headers of the route that the request would have taken. */
 export function refuseOnRoute(refusal: Outcome, route: Route | Outcome, call: Call): Outcome {
   if (isOutcome(route) || route.action.type !== 'forward' || refusal.status === null) return refusal;
+  if (route.action.backends.length > MAX_DESTINATIONS) return tooManyDestinations(route);
   const branches = route.action.backends.map(({ response }) => ({
     outcome: withResponse(refusal, response, {}, call),
     share: undefined,

@@ -3,11 +3,11 @@ import { isRecord, limitExceeded, remember } from '@pureplane/core/internal';
 import { isTemplate } from '../../istio/text-forms.js';
 import type { SimulationLimits } from '../limits.js';
 import type { Inventory } from '../model/inventory.js';
-import { patternSize } from '../model/program-size.js';
+import { programSize } from '../model/program-size.js';
 import { isOfType, type Resource } from '../model/resource.js';
 
-/** The fields of a route that can hold a regular expression. */
-const EXPRESSION_FIELDS = /* @__PURE__ */ new Set(['regex', 'match', 'url', 'value']);
+/** What a compiled expression takes up before its first instruction. */
+const SIZE_OF_MATCHER = 100;
 
 /** The first limit that some objects pass. They are then too costly to send a request through. */
 export function findExcess(
@@ -23,7 +23,7 @@ export function findExcess(
     const owner = resource.origin ?? resource;
     let total = totals.get(owner) ?? 0;
     const count = (text: string): void => {
-      total += remember(sizes, text, () => patternSize([text]));
+      total += remember(sizes, text, () => SIZE_OF_MATCHER + programSize(text));
     };
     if (isOfType(resource, 'security.istio.io/AuthorizationPolicy')) {
       const countPaths = (list: readonly string[] = []): void => {
@@ -60,6 +60,13 @@ function visitExpressions(value: unknown, visit: (expression: string) => void): 
     for (const field in value) {
       const member = value[field];
       if (typeof member !== 'string') visitExpressions(member, visit);
-      else if (EXPRESSION_FIELDS.has(field)) visit(member);
+      else if (isExpression(field, value)) visit(member);
     }
+}
+
+/** `match` is a rewrite's, and `url` is Oathkeeper's. */
+function isExpression(field: string, { type }: Record<string, unknown>): boolean {
+  return field === 'value'
+    ? type === 'RegularExpression'
+    : field === 'regex' || field === 'match' || field === 'url';
 }
