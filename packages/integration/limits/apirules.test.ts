@@ -172,15 +172,22 @@ it.each(['notNamespaces', 'notServiceAccounts', 'notTrustDomains'])(
   },
 );
 
+const virtualService = (spec) => ({
+  apiVersion: 'networking.istio.io/v1',
+  kind: 'VirtualService',
+  metadata: { name: 'crowd', namespace: 'demo' },
+  spec: { hosts: ['shop.example.com'], gateways: ['kyma-system/kyma-gateway'], ...spec },
+});
+
+it('refuses to route tens of thousands of hosts', () => {
+  const hosts = times(20_000, (index) => `h${index}.example.com`);
+  expect(outcomeOf(listAccess([virtualService({ hosts })]))).toBe('maxWork');
+});
+
 it('does not follow a route to thousands of destinations', async () => {
   const route = times(10_000, () => ({ destination: { host: 'shop' }, weight: 1 }));
   const match = times(10_000, (index) => ({ uri: { exact: `/${index}` } }));
-  const service = {
-    apiVersion: 'networking.istio.io/v1',
-    kind: 'VirtualService',
-    metadata: { name: 'crowd', namespace: 'demo' },
-    spec: { hosts: ['shop.example.com'], gateways: ['kyma-system/kyma-gateway'], http: [{ match, route }] },
-  };
+  const service = virtualService({ http: [{ match, route }] });
   const mesh = unwrap(createMesh([...objects, service], { now }));
   const { status, reason } = await mesh.send({ method: 'GET', host: 'shop.example.com', path: '/7' });
   expect([status, reason]).toEqual([null, expect.stringContaining('more than 32 destinations')]);

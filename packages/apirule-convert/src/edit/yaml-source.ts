@@ -27,7 +27,7 @@ export function findComments(text: string): Span[] {
       comments.push({ start: token.offset, end: token.offset + String(token.source).length });
     else Object.values(token).forEach(gather);
   };
-  gather([...new Parser().parse(text)]);
+  if (text.includes('#')) gather([...new Parser().parse(text)]);
   return comments.sort((a, b) => a.start - b.start);
 }
 
@@ -36,6 +36,9 @@ export class YamlSource {
   readonly text: string;
   private readonly comments: readonly Span[];
   private readonly isJson: boolean;
+  /** Minified JSON is one long line, which must not be searched again for each entry. */
+  private readonly firstLineEnd: number;
+  private readonly jsonStep: string | undefined;
   private indent: number | undefined;
   private indentsLists: boolean | undefined;
 
@@ -43,6 +46,8 @@ export class YamlSource {
     this.text = text;
     this.comments = findComments(text);
     this.isJson = /^\s*(?:\[\s*)?\{\s*"/.test(text);
+    this.firstLineEnd = this.lineEnd(0);
+    this.jsonStep = /\n([ \t]+)/.exec(text)?.[1];
     visit(document, {
       Pair: (_, { key, value }) => {
         if (!isScalar(key) || !isCollection(value) || value.flow || !key.range || !value.range) return;
@@ -58,7 +63,7 @@ export class YamlSource {
   }
 
   lineStart(offset: number): number {
-    return offset === 0 ? 0 : this.text.lastIndexOf('\n', offset - 1) + 1;
+    return offset <= this.firstLineEnd ? 0 : this.text.lastIndexOf('\n', offset - 1) + 1;
   }
 
   lineEnd(offset: number): number {
@@ -128,15 +133,14 @@ export class YamlSource {
 
   /** A new entry between brackets. In JSON, `margin` is that of an entry that has its own lines. */
   writeFlow(entry: unknown, old: ParsedNode | null | undefined, margin: string | undefined): string {
-    const step = /\n([ \t]+)/.exec(this.text)?.[1];
     const text = this.isJson
-      ? JSON.stringify(entry, undefined, margin === undefined ? undefined : step)
+      ? JSON.stringify(entry, undefined, margin === undefined ? undefined : this.jsonStep)
       : this.dress(entry, old, () => undefined).toString({
           collectionStyle: 'flow',
           flowCollectionPadding: false,
           lineWidth: 0,
         });
-    return text.trimEnd().slice(1, -1).trim().replaceAll(`\n${step}`, `\n${margin}`);
+    return text.trimEnd().slice(1, -1).trim().replaceAll(`\n${this.jsonStep}`, `\n${margin}`);
   }
 
   private dress(

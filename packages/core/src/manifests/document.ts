@@ -94,8 +94,10 @@ export class Source {
       (blockLines[from] ?? 1) + countLineBreaks(text.slice(from * BLOCK_LENGTH, end));
     while (blockLines.length <= block)
       blockLines.push(lineAt(blockLines.length - 1, blockLines.length * BLOCK_LENGTH));
-    const lineStart = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
-    return { line: lineAt(block, offset), column: offset - lineStart + 1 };
+    const line = lineAt(block, offset);
+    // Minified JSON is one long line, which is not worth searching.
+    const lineStart = line === 1 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+    return { line, column: offset - lineStart + 1 };
   }
 }
 

@@ -8,6 +8,7 @@ import { isOfType, type Resource } from '../model/resource.js';
 
 /** What a compiled expression takes up before its first instruction. */
 const SIZE_OF_MATCHER = 100;
+const WORK_PER_ROUTE = 50;
 
 /** The first limit that some objects pass. They are then too costly to send a request through. */
 export function findExcess(
@@ -45,6 +46,11 @@ export function findExcess(
     // Each rule's policies exclude the paths of all earlier rules, so these grow with the square of the rules.
     if (paths > limits.maxPolicyPaths)
       return limitExceeded('The number of paths in policies', 'maxPolicyPaths', limits);
+    if (routingWork(resource) > limits.maxWork)
+      return {
+        ...limitExceeded('Routing each of the hosts', 'maxWork', limits, ['spec', 'hosts']),
+        object: owner.ref,
+      };
     if (total > limits.maxPatternSize) {
       const what = 'The size of the regular expressions and path templates';
       return { ...limitExceeded(what, 'maxPatternSize', limits, ['spec']), object: owner.ref };
@@ -52,6 +58,14 @@ export function findExcess(
     totals.set(owner, total);
   }
   return undefined;
+}
+
+/** Each host of a VirtualService is told from its others, and gets its own copy of the routes. */
+function routingWork(resource: Resource): number {
+  if (!isOfType(resource, 'networking.istio.io/VirtualService')) return 0;
+  const { hosts = [], http = [] } = resource.spec;
+  const routes = http.reduce((sum, { match }) => sum + (match?.length || 1), 0);
+  return hosts.length * (hosts.length + WORK_PER_ROUTE * routes);
 }
 
 function visitExpressions(value: unknown, visit: (expression: string) => void): void {
