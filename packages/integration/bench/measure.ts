@@ -105,8 +105,8 @@ async function retainedBytes(work: () => unknown, copies: number): Promise<numbe
   for (let copy = 0; copy < copies; copy++) kept.push(await work());
   globalThis.gc();
   const held = process.memoryUsage().heapUsed;
-  // The first stays, with whatever all calls share.
-  kept.length = 1;
+  // The last stays, since the engine may still hold it, and so does whatever all calls share.
+  kept.splice(0, copies - 1);
   globalThis.gc();
   return Math.max((held - process.memoryUsage().heapUsed) / (copies - kept.length), NOISE_BYTES);
 }

@@ -46,6 +46,9 @@ function rewriteAtom(atoms: readonly string[], index: number): [texts: string[],
   }
 }
 
+/** What it costs to compare two templates, however short, in the units of `maxWork`. */
+const WORK_PER_COMPARISON = 10;
+
 /** Whether a value is a path that both the schema and the controller accept. */
 export function isTemplate(path: unknown): boolean {
   return (
@@ -82,6 +85,7 @@ export function rewritePath(
   }
   const found = [...templates];
   if (found.length === 0 || !found.every(isTemplate)) return undefined;
+  if (!budget.charge(WORK_PER_COMPARISON * found.length ** 2)) return undefined;
   const shapes = found.map(parsePathTemplate);
   const isRedundant = shapes.map((shape) =>
     shapes.some((other) => other !== shape && templateCovers(other, shape)),
