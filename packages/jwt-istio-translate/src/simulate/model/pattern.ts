@@ -8,7 +8,7 @@ import {
   readValueForm,
   type ValueForm,
 } from '../../istio/text-forms.js';
-import { isTooLarge, MAX_PROGRAM_SIZE } from './program-size.js';
+import { admittedInstructions, MAX_PROGRAM_SIZE } from './program-size.js';
 import type { Truth } from './truth.js';
 
 /** A set of texts, to test one against. An analysis also needs to find texts inside it and outside it. */
@@ -32,7 +32,7 @@ const TEMPLATE_OPERATORS = { '{*}': `[${SEGMENT_CHARACTERS}]+`, '{**}': `[${SEGM
 
 /** Compiles a user's expression for linear-time matching, or gives `undefined` if RE2 cannot take it. */
 export function compileRegex(regex: string): RE2JS | undefined {
-  if (isTooLarge(regex)) return undefined;
+  if (admittedInstructions(regex) === undefined) return undefined;
   try {
     const compiled = RE2JS.compile(regex);
     return compiled.programSize() > MAX_PROGRAM_SIZE ? undefined : compiled;

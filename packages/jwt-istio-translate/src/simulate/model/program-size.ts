@@ -32,14 +32,17 @@ export function estimateInstructions(regex: string): number {
   return size;
 }
 
-/** Whether an expression is not even worth compiling. The estimate errs upwards, so it gets some room. */
-export function isTooLarge(regex: string): boolean {
-  return regex.length > MAX_REGEX_LENGTH || estimateInstructions(regex) > 4 * MAX_PROGRAM_SIZE;
+/** The estimate, or `undefined` for an expression that is not even worth compiling. It errs upwards, so it gets some room. */
+export function admittedInstructions(regex: string): number | undefined {
+  if (regex.length > MAX_REGEX_LENGTH) return undefined;
+  const instructions = estimateInstructions(regex);
+  return instructions > 4 * MAX_PROGRAM_SIZE ? undefined : instructions;
 }
 
 /** What the program of an expression costs in time and memory, in the units of `maxPatternSize`. */
 export function programSize(regex: string): number {
-  return isTooLarge(regex) ? 0 : estimateInstructions(regex) + tablesOf(regex);
+  const instructions = admittedInstructions(regex);
+  return instructions === undefined ? 0 : instructions + tablesOf(regex);
 }
 
 function tablesOf(regex: string): number {
